@@ -1,0 +1,9 @@
+"""The folders that ship with the package."""
+
+from pathlib import Path
+
+
+def shipped_folder(name: str) -> Path:
+    """A wheel holds migrations/ and seed_data/ inside the package; a checkout holds them beside it."""
+    package = Path(__file__).parent
+    return package / name if (package / name).is_dir() else package.parent / name
