@@ -1,0 +1,1 @@
+"""Labels, count tables, priors, posteriors, match probability and diversity. Pure functions over arrays."""

@@ -1,0 +1,76 @@
+"""The forensic markers: their spellings, chromosomes and the alleles that they can have."""
+
+import csv
+import functools
+import re
+from dataclasses import dataclass
+
+from allelebase.resources import shipped_folder
+
+SEPARATORS = " _-."
+
+
+@dataclass(frozen=True)
+class Marker:
+    name: str
+    chromosome: str
+    lowest: float
+    highest: float
+
+    def allows(self, allele: str) -> bool:
+        """Whether a tidied label is a repeat number in range, with at most four extra bases."""
+        return bool(re.fullmatch(r"[<>]?\d+(\.[1-4])?", allele)) and (
+            self.lowest <= float(allele.lstrip("<>")) <= self.highest
+        )
+
+    def objection(self, allele: str) -> str | None:
+        """Why this label cannot be one of the marker's alleles, if it cannot."""
+        if self.allows(allele):
+            return None
+        reason = f"{self.name} has repeat numbers from {self.lowest:g} to {self.highest:g}"
+        if allele.isdecimal() and self.allows(meant := f"{allele[:-1]}.{allele[-1]}".removesuffix(".0")):
+            return f"{reason}. Did you mean {meant}?"
+        if allele.isdecimal() and len(allele) == 3:
+            return f"{reason}. This looks like a fragment size: convert it to repeats."
+        return f"{reason}, such as {self.lowest + 5:g} or {self.lowest + 5:g}.2."
+
+
+def squashed(name: str) -> str:
+    return name.casefold().translate(_WITHOUT_SEPARATORS)
+
+
+_WITHOUT_SEPARATORS = str.maketrans("", "", SEPARATORS)
+
+
+@functools.cache
+def by_spelling() -> dict[str, Marker]:
+    markers = {}
+    table = (shipped_folder("seed_data") / "markers.csv").read_text(encoding="utf-8")
+    for row in csv.DictReader(table.splitlines()):
+        marker = Marker(row["marker"], row["chromosome"], float(row["lowest"] or 0), float(row["highest"] or 0))
+        for spelling in filter(None, (marker.name, *row["spellings"].split(";"))):
+            markers[squashed(spelling)] = marker
+    return markers
+
+
+def find_marker(name: str) -> Marker | None:
+    return by_spelling().get(squashed(name))
+
+
+def inheritance(name: str) -> str:
+    """ "autosomal", "X", "Y", "mitochondrial" or "amelogenin", as far as a locus's name tells."""
+    marker, text = find_marker(name), name.casefold()
+    if marker:
+        return {"X": "X", "Y": "Y", "XY": "amelogenin"}.get(marker.chromosome, "autosomal")
+    if re.match(r"dy[sf][ _-]?\d|(chr)?y[-:_ ]\d|chry\b|mh0?y|sry$|ycaii", text):
+        return "Y"
+    if re.match(r"dxs[ _-]?\d|(chr)?x[-:_ ]\d|chrx\b|mh0?x", text):
+        return "X"
+    if re.match(r"mt[ _-]?dna|(chr)?mt?[-:_ .]\d|mt$|hv[rs]?[ _-]?[123i]+$|mito", text):
+        return "mitochondrial"
+    return "autosomal"
+
+
+def is_multicopy(name: str) -> bool:
+    """Y markers that sit twice on the chromosome, so that a man's two alleles are no genotype."""
+    return bool(re.fullmatch(r"(dys385|dyf387s1|dys464|dys459|ycaii)(a/?b)?", squashed(name)))
