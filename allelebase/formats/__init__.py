@@ -1,0 +1,1 @@
+"""Files to counts and back. One module a layout; one grid-reading step serves them all."""

@@ -1,0 +1,14 @@
+"""From Arrow's arrays to NumPy's."""
+
+import numpy as np
+import pyarrow as pa
+
+from allelebase.arrays import Flags, Ints
+
+
+def flags(array: pa.BooleanArray) -> Flags:
+    return np.array(array.to_numpy(zero_copy_only=False))
+
+
+def indices(array: pa.DictionaryArray) -> Ints:
+    return np.asarray(array.indices.to_numpy())

@@ -1,0 +1,1 @@
+"""Each module recognises one layout from its content, and reads it. reading.py lists them."""
