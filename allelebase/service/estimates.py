@@ -1,0 +1,173 @@
+"""The answer for one allele. One vectorised path serves a single query, a locus and a batch."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from scipy.special import betaincc
+
+from allelebase import limits
+from allelebase.arrays import Floats
+from allelebase.bayes.beta import clopper_pearson
+from allelebase.bayes.summaries import Exceedance, Interval
+from allelebase.errors import invalid, shortened
+from allelebase.genetics.counts import CountTable
+from allelebase.genetics.labels import Kind, allele_label, name_objection, repeat_label
+from allelebase.genetics.lenders import MOST_WEIGHTED
+from allelebase.genetics.markers import find_marker
+from allelebase.genetics.posterior import OTHER, credible_limits, filtering_allele_frequency, marginals
+from allelebase.service.smoothing import Smoothed
+from allelebase.service.snapshot import Snapshot
+from allelebase.signatures import Value
+
+Status = Literal["observed", "unseen", "novel"]
+
+
+class BetaParameters(Value, frozen=True):
+    alpha: float
+    beta: float
+
+
+class PriorUsed(Value, frozen=True):
+    """`lenders` gives each lending population's share of what was borrowed at this locus."""
+
+    name: str
+    pseudocount: float
+    strength: float
+    lenders: dict[str, float] | None = None
+
+
+class Classical(Value, frozen=True):
+    """Clopper-Pearson. `upper_bound` is its one-sided limit, and `faf95` is gnomAD's, at a variant."""
+
+    frequency: float
+    lower: float
+    upper: float
+    upper_bound: float
+    faf95: float | None = None
+
+
+class Estimate(Value, frozen=True):
+    """`approximate` marks a population some of whose counts were rounded from frequencies."""
+
+    population: str
+    locus: str
+    allele: str
+    revision: int
+    status: Status
+    count: int
+    total: int
+    probability: float
+    interval: Interval
+    posterior: BetaParameters
+    prior: PriorUsed
+    classical: Classical
+    exceedance: Exceedance | None = None
+    build: str | None = None
+    approximate: bool = False
+    warning: str | None = None
+
+
+def find_allele(table: CountTable, locus: int, text: str | None) -> tuple[int, str]:
+    """An allele's row, or OTHER, and its tidied label."""
+    start, kind = int(table.starts[locus]), table.kinds[locus]
+    if text is None:
+        if kind != Kind.variant.value:
+            raise invalid("allele", f"this is required, since {table.loci[locus]} is not a variant.")
+        return start + 1, table.alleles[start + 1]
+    here, label = table.alleles_at(locus), allele_label(text, kind)
+    if kind == Kind.variant.value:
+        label = {"REF": here[0], "ALT": here[1]}.get(label, label)
+        if label not in here:
+            name = shortened(table.loci[locus])
+            raise invalid("allele", f'{name} has only {shortened(" and ".join(here))}, not "{shortened(text)}".')
+    if label in here:
+        return start + here.index(label), label
+    if objection := name_objection(label, limits.ALLELE_LENGTH):
+        raise invalid("allele", f"it {objection}.")
+    return OTHER, label
+
+
+def status_of(count: int, listed: bool) -> Status:
+    return "observed" if count else "unseen" if listed else "novel"
+
+
+def estimates(
+    snapshot: Snapshot,
+    smoothed: Smoothed,
+    loci: Sequence[int],
+    alleles: Sequence[tuple[int, str]],
+    prior_name: str,
+    level: float,
+    threshold: float | None,
+) -> list[Estimate]:
+    table, population, prior = smoothed
+    at = np.array(loci)
+    found = marginals(table, population, prior, at, np.array([row for row, _ in alleles]))
+    alpha, beta = found.alpha, found.beta
+    credible = credible_limits(alpha, beta, level, around_mean=prior_name == "learned")
+    is_variant = (table.kinds[at] == Kind.variant.value).tolist()
+    nothing = [None] * len(at)
+    faf95 = filtering_allele_frequency(found.copies, found.total).tolist() if any(is_variant) else nothing
+    above = (
+        nothing if threshold is None else [Exceedance(threshold, p) for p in betaincc(alpha, beta, threshold).tolist()]
+    )
+    lenders = [None] * len(table.loci) if prior.shares is None else _named_shares(table, prior.shares)
+    name, approximate = snapshot.populations[population], snapshot.approximate[population]
+    columns = zip(
+        loci,
+        alleles,
+        is_variant,
+        *(column.tolist() for column in (*found, alpha, beta)),
+        *credible.tolist(),
+        *clopper_pearson(found.copies, found.total, level).tolist(),
+        faf95,
+        above,
+        strict=True,
+    )
+    return [
+        Estimate(
+            name,
+            table.loci[locus],
+            label,
+            snapshot.revision,
+            status_of(count, listed),
+            count,
+            total,
+            a / (total + strength),
+            Interval(level, lower, upper),
+            BetaParameters(a, b),
+            PriorUsed(prior_name, pseudocount, strength, lenders[locus]),
+            Classical(count / total, low, high, bound, faf if variant else None),
+            exceedance,
+            snapshot.build if variant else None,
+            approximate,
+            None if listed else _warning(table, locus, label),
+        )
+        for (
+            locus, (_, label), variant, count, total, pseudocount, strength, listed, a, b,
+            lower, upper, low, high, bound, faf, exceedance,
+        ) in columns
+    ]  # fmt: skip
+
+
+def _named_shares(table: CountTable, shares: Floats) -> list[dict[str, float]]:
+    """Largest first, to four decimals."""
+    names = table.populations
+    order = (-shares).argsort(axis=1, kind="stable")[:, :MOST_WEIGHTED].tolist()
+    return [
+        {names[at]: row[at] for at in largest if row[at]}
+        for largest, row in zip(order, shares.round(4).tolist(), strict=True)
+    ]
+
+
+def _warning(table: CountTable, locus: int, label: str) -> str | None:
+    """A mistyped allele is novel too, and its small probability must not pass unremarked."""
+    if label == "other":
+        return None
+    marker = find_marker(table.loci[locus])
+    if marker and (objection := marker.objection(label)):
+        return f"Allele {shortened(label)} is impossible: {objection}"
+    spelling = repeat_label(label) or label.casefold()
+    alike = [a for a in table.alleles_at(locus) if a != label and spelling == (repeat_label(a) or a.casefold())]
+    return f'Labels at this locus match as typed. Did you mean "{alike[0]}"?' if alike else None
