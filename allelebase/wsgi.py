@@ -1,21 +1,17 @@
 """The web application: the REST API and the pages over one database."""
 
-import logging
 import time
-import traceback
 from os import PathLike
 
 from flask import Flask, Response, g, request
 from werkzeug.exceptions import HTTPException
 
 from allelebase import api, limits, web
-from allelebase.api.access import Policy
+from allelebase.api.access import STATE, Policy, State
 from allelebase.api.problems import problem_response
-from allelebase.api.state import STATE, State
+from allelebase.api.request_log import log, log_failure, log_request
 from allelebase.errors import AllelebaseError
 from allelebase.service.database import Database
-
-log = logging.getLogger("allelebase")
 
 _SECURITY_HEADERS = [
     (
@@ -50,25 +46,13 @@ def _finish(response: Response) -> Response:
     response.headers.add("X-Content-Type-Options", "nosniff")
     if response.content_type != "application/json":
         response.headers.extend(_SECURITY_HEADERS)
-    if log.isEnabledFor(logging.INFO):
-        # Only the route's own pattern: no query, body or header, and so no profile or token.
-        milliseconds = 1000 * (time.perf_counter() - g.started)
-        rule, method = request.url_rule, request.method
-        log.info(
-            "%s %s %s %d %.1f ms",
-            request.remote_addr,
-            method,
-            rule or "-",
-            response.status_code,
-            milliseconds,
-        )
+    log_request(request.remote_addr, request.method, request.url_rule or "-", response.status_code, g.started)
     return response
 
 
 def _failed(error: Exception) -> Response:
     if not isinstance(error, AllelebaseError | HTTPException):
-        # Without the error's own text, which could quote a profile.
-        log.error("%s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+        log_failure(error)
         error = AllelebaseError("Something went wrong in allelebase. The server's log says where.")
     elif isinstance(error, AllelebaseError) and error.status == 503:
         log.warning("%s", error.message)

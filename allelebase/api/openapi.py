@@ -6,10 +6,10 @@ import re
 from typing import Any
 
 import msgspec
-from flask import Blueprint, Response, render_template
+from flask import Blueprint, Response, render_template, request
 
 from allelebase import __version__
-from allelebase.api.access import is_local
+from allelebase.api.access import state
 from allelebase.api.problems import MEDIA_TYPE, ProblemDetails
 from allelebase.api.routes import PREFIX, ROUTES, Health, Route, health
 from allelebase.service.estimates import Estimate
@@ -23,13 +23,13 @@ _FILE = {"type": "string", "format": "binary"}
 
 @explorer.get("/openapi.json")
 def specification() -> Response:
-    is_local()
+    state().is_local(request.environ)
     return Response(_document(), content_type="application/json")
 
 
 @explorer.get("/docs")
 def docs() -> str:
-    is_local()
+    state().is_local(request.environ)
     return render_template("explorer.html")
 
 
@@ -41,6 +41,7 @@ def _document() -> bytes:
             [
                 ProblemDetails,
                 Health,
+                NoData,
                 *(r.arguments for r in ROUTES),
                 *(k for r in results for k in _members(r)),
             ]

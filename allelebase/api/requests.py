@@ -23,8 +23,12 @@ if TYPE_CHECKING:
 
 
 def query_pairs() -> list[tuple[str, str]]:
+    return parsed_query(request.environ.get("QUERY_STRING", ""))
+
+
+def parsed_query(query: str) -> list[tuple[str, str]]:
     try:
-        return parse_qsl(request.query_string.decode(), keep_blank_values=True, errors="strict")
+        return parse_qsl(query.encode("latin-1").decode(), keep_blank_values=True, errors="strict")
     except UnicodeError:
         raise InvalidInput("The query is not in UTF-8.") from None
 

@@ -10,9 +10,8 @@ import msgspec
 from flask import Response, request
 
 from allelebase import __version__, bayes
-from allelebase.api.access import is_local, require_read, require_write
+from allelebase.api.access import State, state
 from allelebase.api.requests import from_pairs, json_body, query_pairs, uploads
-from allelebase.api.state import state
 from allelebase.errors import invalid
 from allelebase.formats.options import ImportOptions
 from allelebase.service.changes import ImportReport, Retraction, Tag
@@ -44,10 +43,10 @@ class Route:
     def view(self) -> Callable[..., Response]:
         arguments, has_body = self.arguments, self.method == "POST" and not self.takes_upload
         needs_database = "self" in inspect.signature(self.function).parameters
-        guard = require_write if self.writes else require_read
+        guard = State.require_write if self.writes else State.require_read
 
         def answer(**from_path: str) -> Response:
-            guard()
+            guard(state(), request.environ)
             values = from_pairs([*query_pairs(), *from_path.items()], arguments)
             if has_body:
                 body = json_body()
@@ -80,13 +79,15 @@ def import_dataset(**options: Any) -> ImportReport:
         if request.mimetype == "multipart/form-data":
             options = from_pairs([*query_pairs(), *request.form.items(multi=True)], ImportOptions)
         settings = converted(options, ImportOptions)
-        return state().database.import_source(files["file"], settings, files.get("panel"), require_write().name)
+        return state().database.import_source(
+            files["file"], settings, files.get("panel"), state().require_write(request.environ).name
+        )
 
 
 @checked
 def retract_dataset(name: Name, reason: Reason) -> Retraction:
     """Take a dataset out of later answers. Earlier revisions keep it."""
-    return state().database.retract(name, reason, require_write().name)
+    return state().database.retract(name, reason, state().require_write(request.environ).name)
 
 
 class Health(Value, frozen=True):
@@ -97,7 +98,7 @@ class Health(Value, frozen=True):
 
 def health() -> Response:
     """Ready when the database answers and has this release's schema; otherwise 503."""
-    is_local()
+    state().is_local(request.environ)
     return _response(Health("ok", __version__, state().database.populations(limit=1).revision))
 
 

@@ -1,26 +1,14 @@
 """The production server."""
 
 import functools
-import gc
 import ipaddress
-import logging
 import socket
-import time
-from typing import TYPE_CHECKING
 
 import click
 
 import allelebase
 from allelebase.cli.common import db_option, location
 from allelebase.cli.output import say
-
-if TYPE_CHECKING:
-    from flask import Flask
-
-    from allelebase.api.access import Policy
-
-# More than one, so that a long import or export does not hold up the lookups behind it.
-_THREADS = 4
 
 
 @click.command()
@@ -46,6 +34,7 @@ def serve(host: str, port: int, workers: int, public: bool, trusted_host: tuple[
     from granian.log import LogLevels
 
     from allelebase.api.access import Policy
+    from allelebase.server import load
     from allelebase.service.administration import is_missing_default
 
     address = _free_address(host, port)
@@ -67,14 +56,13 @@ def serve(host: str, port: int, workers: int, public: bool, trusted_host: tuple[
         "allelebase",
         address=address,
         port=port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.ASGINL,
         workers=workers,
-        blocking_threads=_THREADS,
         websockets=False,
         log_level=LogLevels.error,
         respawn_failed_workers=True,
         workers_kill_timeout=60,
-    ).serve(target_loader=functools.partial(_load, location(), policy, quiet), wrap_loader=False)
+    ).serve(target_loader=functools.partial(load, location(), policy, quiet), wrap_loader=False)
 
 
 def _free_address(host: str, port: int) -> str:
@@ -87,19 +75,6 @@ def _free_address(host: str, port: int) -> str:
             f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port or --host."
         ) from error
     return str(address[0])
-
-
-def _load(place: str | None, policy: "Policy", quiet: bool) -> "Flask":
-    from allelebase.wsgi import create_app, log
-
-    handler = logging.StreamHandler()
-    handler.formatter = logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%dT%H:%M:%SZ")
-    handler.formatter.converter = time.gmtime
-    log.addHandler(handler)
-    log.setLevel(logging.WARNING if quiet else logging.INFO)
-    app = create_app(place, policy)
-    gc.freeze()
-    return app
 
 
 COMMANDS = [serve]

@@ -122,7 +122,7 @@ def _candidate_pairs(genotypes: Ints, log_chance: Floats) -> tuple[Ints, Ints]:
     found = []
     for group in range(groups):
         # Within equal hashes, those who agree on the next group too come together.
-        order = np.lexsort(np.array([hashes.sum(axis=0), hashes[group - 1], hashes[group]]))
+        order = np.asarray(np.lexsort((hashes.sum(axis=0), hashes[group - 1], hashes[group])))
         ordered = hashes[group][order]
         for gap in range(1, _NEIGHBOURS + 1):
             at = np.flatnonzero((ordered[gap:] == ordered[:-gap]) & (ordered[gap:] != 0))

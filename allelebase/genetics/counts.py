@@ -40,7 +40,7 @@ class CountTable:
         return np.add.reduceat(values, self.starts[:-1], axis=0) if self.loci else values[:0]
 
     def rows(self, locus: int) -> slice:
-        return slice(self.starts[locus], self.starts[locus + 1])
+        return slice(self.starts.item(locus), self.starts.item(locus + 1))
 
     def alleles_at(self, locus: int) -> list[str]:
         return self.alleles[self.rows(locus)]

@@ -35,6 +35,7 @@ MULTIPLIERS = 2.0 ** np.array([1, 0, -1, -2, -4, -6, -8, -10])
 SHARED = ("average", "root_of_average", "flat", "ladder", "new")
 ALONE = ("flat", "ladder", "new")
 ALONE_VARIANT = ("ref", "alt")
+_REF_AND_ALT = np.eye(2)
 
 
 @dataclass(frozen=True)
@@ -91,17 +92,17 @@ def pseudocounts(table: CountTable, found: Fit) -> Pseudocounts:
     # The multiplier that gives the same posterior mean as averaging over all of MULTIPLIERS would.
     logs, strengths, copies = _multiplier_likelihoods(table, own, alleles, other)
     logs += found.log_multiplier_shares
-    weights = np.exp(logs - logs.max(axis=1, keepdims=True)) / (strengths + copies)
-    multiplier = (weights * MULTIPLIERS).sum(axis=1) / weights.sum(axis=1)
+    weights = np.exp(logs - np.maximum.reduce(logs, 1, keepdims=True)) / (strengths + copies)
+    multiplier = np.vecdot(weights, MULTIPLIERS) / np.add.reduce(weights, 1)
     alleles *= multiplier[table.locus_of]
 
-    pool_weight = found.shared_weights[0] + found.shared_weights[1]
+    pool_weight = float(found.shared_weights[0] + found.shared_weights[1])
     shares = parts.trust * (found.lender_weights + pool_weight / _row_sums(parts.trust))
     shares /= _row_sums(shares)
     if not parts.lent.all():
         columns, fresh = _alone_columns(table, parts, found.kind)
-        alleles = np.where(parts.lent[table.locus_of], alleles, (columns * found.alone_weights).sum(axis=1))
-        other = np.where(parts.lent, other, (fresh * found.alone_weights).sum(axis=1))
+        alleles = np.where(parts.lent[table.locus_of], alleles, np.vecdot(columns, found.alone_weights))
+        other = np.where(parts.lent, other, np.vecdot(fresh, found.alone_weights))
         shares[~parts.lent] = 0
     if found.kind != Kind.variant:
         other = np.maximum(other, LEAST_PSEUDOCOUNT)
@@ -112,14 +113,14 @@ def pseudocounts(table: CountTable, found: Fit) -> Pseudocounts:
 
 
 def _row_sums(matrix: Floats) -> Floats:
-    return np.asarray(matrix.sum(axis=1, keepdims=True) + 1e-300)
+    return np.asarray(np.add.reduce(matrix, 1, keepdims=True, initial=1e-300))
 
 
 def _ingredients(table: CountTable, own: Ints, in_pool: Floats, kind: Kind) -> _Ingredients:
     per_copy = in_pool / (table.totals + HALF_TRUST)
     frequencies = table.counts * per_copy[table.locus_of]
     shared = np.empty((len(own), 4))
-    shared[:, 0] = average = frequencies.sum(axis=1)
+    shared[:, 0] = average = np.add.reduce(frequencies, 1)
     shared[:, 1] = np.sqrt(average)
     known = average > 0
     shared[:, 2] = present = True if kind == Kind.variant else known | (own > 0)
@@ -140,17 +141,16 @@ def _fresh(parts: _Ingredients, kind: Kind) -> Floats:
 
 
 def _borrowed(parts: _Ingredients, found: Fit) -> tuple[Floats, Floats]:
-    alleles = (parts.frequencies * found.lender_weights).sum(axis=1)
-    alleles += (parts.shared * found.shared_weights[:4]).sum(axis=1)
-    return alleles + 1e-300, _fresh(parts, found.kind) * found.shared_weights[4]
+    alleles = np.vecdot(parts.frequencies, found.lender_weights) + np.vecdot(parts.shared, found.shared_weights[:4])
+    return alleles, _fresh(parts, found.kind) * found.shared_weights[4]
 
 
 def _alone_columns(table: CountTable, parts: _Ingredients, kind: Kind) -> tuple[Floats, Floats]:
     """The ingredients of a locus without lenders, for its alleles and for its `other`."""
     if kind == Kind.variant:
-        return np.tile(np.eye(2), (len(table.loci), 1)), np.zeros((len(table.loci), 2))
+        return _REF_AND_ALT[np.arange(len(table.alleles)) & 1], np.zeros((len(table.loci), 2))
     each = parts.shared[:, 2:] * parts.classes[table.locus_of, None]
-    return np.c_[each, np.zeros(len(each))], np.outer(_fresh(parts, kind), [0, 0, 1])
+    return np.column_stack([each, np.zeros(len(each))]), np.outer(_fresh(parts, kind), [0, 0, 1])
 
 
 def _leave_one_out(
@@ -231,7 +231,7 @@ def _multiplier_likelihoods(
     table: CountTable, own: Ints, alleles: Floats, other: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """Each locus's Dirichlet-multinomial log likelihood and strength under each multiplier, and its total."""
-    scaled = alleles[:, None] * MULTIPLIERS
+    scaled = np.maximum(alleles, 1e-290)[:, None] * MULTIPLIERS
     strengths = table.per_locus(scaled) + other[:, None] * MULTIPLIERS
     copies = table.per_locus(own)[:, None]
     logs = table.per_locus(gammaln(scaled + own[:, None]) - gammaln(scaled))

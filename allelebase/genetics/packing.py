@@ -4,7 +4,7 @@ import hashlib
 import itertools
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -33,7 +33,8 @@ class PackedLoci(NamedTuple):
     genotypes: Sequence[str]
 
     def at(self, index: Sequence[int]) -> "PackedLoci":
-        return self._make([column[at] for at in index] for column in self)
+        columns: list[Any] = [[column[at] for at in index] for column in self]
+        return PackedLoci(*columns)
 
 
 class Part(NamedTuple):
@@ -50,8 +51,16 @@ def unpacked(parts: Sequence[Part], populations: Sequence[str]) -> CountTable:
         alleles = "\t".join(loci.alleles).split("\t")
         counts = np.zeros((len(alleles), len(populations)), np.int64)
         counts[:, columns] = _matrix(parts[0])
-        starts = run_starts([len(blob) // (COUNT_TYPE.itemsize * len(columns)) for blob in loci.counts])
-        return CountTable(populations, list(loci.keys), list(loci.names), np.array(loci.kinds), starts, alleles, counts)
+        starts = run_starts(np.fromiter(map(len, loci.counts), np.int64) // (COUNT_TYPE.itemsize * len(columns)))
+        return CountTable(
+            populations,
+            list(loci.keys),
+            list(loci.names),
+            np.frombuffer(bytes(loci.kinds), np.int8),
+            starts,
+            alleles,
+            counts,
+        )
 
     merged: dict[str, tuple[str, int, str]] = {}
     for loci, _ in parts:

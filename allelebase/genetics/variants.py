@@ -1,5 +1,6 @@
 """Variant loci: one ALT against all else at a site, named like 1-55039894-G-C."""
 
+import functools
 import hashlib
 import re
 from typing import NamedTuple
@@ -37,6 +38,7 @@ def position_key(chromosome: str, position: int) -> str:
     return f"{KEY_PREFIX}{chromosome:0>2}-{position:0{POSITION_DIGITS}}"
 
 
+@functools.lru_cache(maxsize=1024)
 def chromosome_name(text: str) -> str:
     name = text.upper()
     name = name.removeprefix("CHR") or name
@@ -48,6 +50,8 @@ def chromosome_name(text: str) -> str:
 def variant(chromosome: str, position: int, ref: str, alt: str) -> Variant:
     """With shared bases trimmed, so that a multi-allelic record and its split form give one name."""
     ref, alt = ref.upper(), alt.upper()
+    if len(ref) == 1 or len(alt) == 1:
+        return Variant(chromosome_name(chromosome), position, ref, alt)
     spare, tail, head = min(len(ref), len(alt)) - 1, 0, 0
     while tail < spare and ref[-1 - tail] == alt[-1 - tail]:
         tail += 1

@@ -70,13 +70,13 @@ class Estimate(Value, frozen=True):
 
 def find_allele(table: CountTable, locus: int, text: str | None) -> tuple[int, str]:
     """An allele's row, or OTHER, and its tidied label."""
-    start, kind = int(table.starts[locus]), table.kinds[locus]
+    start, kind = table.starts.item(locus), table.kinds.item(locus)
     if text is None:
-        if kind != Kind.variant.value:
+        if kind != Kind.variant:
             raise invalid("allele", f"this is required, since {table.loci[locus]} is not a variant.")
         return start + 1, table.alleles[start + 1]
     here, label = table.alleles_at(locus), allele_label(text, kind)
-    if kind == Kind.variant.value:
+    if kind == Kind.variant:
         label = {"REF": here[0], "ALT": here[1]}.get(label, label)
         if label not in here:
             name = shortened(table.loci[locus])
@@ -155,10 +155,8 @@ def _named_shares(table: CountTable, shares: Floats) -> list[dict[str, float]]:
     """Largest first, to four decimals."""
     names = table.populations
     order = (-shares).argsort(axis=1, kind="stable")[:, :MOST_WEIGHTED].tolist()
-    return [
-        {names[at]: row[at] for at in largest if row[at]}
-        for largest, row in zip(order, shares.round(4).tolist(), strict=True)
-    ]
+    rounded = (np.rint(shares * 1e4) / 1e4).tolist()
+    return [{names[at]: row[at] for at in largest if row[at]} for largest, row in zip(order, rounded, strict=True)]
 
 
 def _warning(table: CountTable, locus: int, label: str) -> str | None:

@@ -54,7 +54,7 @@ class Snapshot:
             for dataset in self.datasets
         }
         # Tables are dense, so the more populations there are, the fewer loci one may hold.
-        self.loci_at_once = min(max(_TABLE_CELLS // (10 * len(self.populations) + 1), 200), 20_000)
+        self.loci_at_once = min(max(_TABLE_CELLS // (10 * len(self.populations) + 1), 200), 4_000)
         self.sample_keys = functools.lru_cache(maxsize=32)(self._sample_keys)
         self.kept_table = functools.lru_cache(maxsize=4)(self.table)
 
@@ -124,7 +124,8 @@ class Snapshot:
         return list(map(key_of, texts, alleles))
 
     def locus_key(self, text: str, allele: str | None = None) -> str:
-        (key,) = self.locus_keys([text], [allele])
+        named = locus_name(text).key
+        (key,) = self.locus_keys([text], [allele]) if named.startswith("rs") else [named]
         if not isinstance(key, str):
             raise key
         return key

@@ -2,8 +2,10 @@
 
 import functools
 import itertools
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import ClauseElement, ColumnElement, Connection, Table, bindparam, literal_column, select
@@ -16,6 +18,8 @@ from allelebase.store.schema import loci, rs_numbers
 # Datasets up to this many loci are searched together; each larger one is walked along its index.
 SMALL_DATASET = 5_000
 _KEYS_AT_ONCE = 512
+# Keys are printable, so these sort after every key, and between a key and the next.
+_AFTER_ALL, _JUST_AFTER = "\U0010ffff", "\x01"
 
 
 def read_keys(store: Store, datasets: Sequence[DatasetRecord], keys: Sequence[str]) -> dict[int, PackedLoci]:
@@ -50,50 +54,46 @@ def _among(table: Table, datasets: Iterable[int]) -> ColumnElement[bool]:
     return table.c.dataset.in_([literal_column(str(int(dataset))) for dataset in datasets])
 
 
-def _by_dataset(rows: Iterable[Any]) -> dict[int, PackedLoci]:
-    grouped = defaultdict(list)
-    for row in rows:
-        grouped[row[0]].append(row)
-    return {dataset: PackedLoci(*list(zip(*grouped[dataset], strict=True))[1:]) for dataset in sorted(grouped)}
+def _by_dataset(rows: list[Any]) -> dict[int, PackedLoci]:
+    if not rows:
+        return {}
+    rows.sort(key=itemgetter(0))
+    datasets, *columns = (list(map(itemgetter(at), rows)) for at in range(len(rows[0])))
+    runs = {d: slice(bisect_left(datasets, d), bisect_right(datasets, d)) for d in dict.fromkeys(datasets)}
+    return {dataset: PackedLoci(*(column[run] for column in columns)) for dataset, run in runs.items()}
 
 
 def scan(
     store: Store, datasets: Sequence[DatasetRecord], size: int, after: str = "", before: str | None = None
 ) -> Iterator[dict[int, PackedLoci]]:
     """All loci between two keys, in order, in pages that hold up to `size` loci of each dataset."""
-    groups: list[tuple[int, ...]] = [(dataset.id,) for dataset in datasets if dataset.loci > SMALL_DATASET]
-    groups += filter(None, [tuple(dataset.id for dataset in datasets if dataset.loci <= SMALL_DATASET)])
-    while groups:
-        inside = [loci.c.key > after, *([loci.c.key < before] if before else [])]
-        ends = [
-            row[0]
-            for group in groups
-            for row in store.read(
-                select(loci.c.key)
-                .where(_among(loci, group), *inside)
-                .distinct()
-                .order_by("key")
-                .offset(size - 1)
-                .limit(1)
-            )
-        ]
-        last = min(ends, default=None)
-        page: dict[int, PackedLoci] = {}
-        for group in groups:
-            statement = _in_range(group, "<=" if last else "<" if before else "")
-            page |= _by_dataset(store.probe(statement, after, *filter(None, [last or before])))
-        if page:
-            yield dict(sorted(page.items()))
+    large = [dataset.id for dataset in datasets if dataset.loci > SMALL_DATASET]
+    small = tuple(dataset.id for dataset in datasets if dataset.loci <= SMALL_DATASET)
+    before = before or _AFTER_ALL
+    while True:
+        # A page ends at the earliest key where any dataset's share of it is full.
+        last, rows = None, []
+        if small:
+            keys = select(loci.c.key).where(_among(loci, small), loci.c.key > after, loci.c.key < before).distinct()
+            last = next((row[0] for row in store.read(keys.order_by("key").offset(size - 1).limit(1))), None)
+        for dataset in large:
+            some = store.probe(_in_range((dataset,), size), after, before if last is None else last + _JUST_AFTER)
+            last = some[-1][1] if len(some) == size else last
+            rows = some if not rows else [row for row in rows if last is None or row[1] <= last] + some
+        if small:
+            rows += store.probe(_in_range(small, None), after, before if last is None else last + _JUST_AFTER)
+        if rows:
+            yield _by_dataset(rows)
         if last is None:
             return
         after = last
 
 
 @functools.lru_cache(maxsize=256)
-def _in_range(datasets: tuple[int, ...], upper_test: str) -> ClauseElement:
-    upper = [loci.c.key.op(upper_test)(bindparam("upper"))] if upper_test else []
-    inside = (_among(loci, datasets), loci.c.key > bindparam("after"), *upper)
-    return select(loci).where(*inside).order_by(loci.c.dataset, loci.c.key)
+def _in_range(datasets: tuple[int, ...], most: int | None) -> ClauseElement:
+    inside = (_among(loci, datasets), loci.c.key > bindparam("after"), loci.c.key < bindparam("before"))
+    statement = select(loci).where(*inside).order_by(loci.c.dataset, loci.c.key)
+    return statement if most is None else statement.suffix_with(f"LIMIT {int(most)}")
 
 
 def small_datasets_loci(store: Store, datasets: Sequence[DatasetRecord]) -> dict[str, str]:

@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 from flask import Response, request
 
-from allelebase.api.state import state
+from allelebase.api.access import state
 from allelebase.bayes.distributions import Beta
 from allelebase.bayes.summaries import density_points
 from allelebase.errors import invalid

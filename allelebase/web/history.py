@@ -5,8 +5,7 @@ from typing import Any
 from flask import Response, g, redirect, request, url_for
 from werkzeug import Response as Redirect
 
-from allelebase.api.access import require_write
-from allelebase.api.state import state
+from allelebase.api.access import state
 from allelebase.web.pages import View, given, keeping_the_form, page
 
 _PAGE = 50
@@ -28,7 +27,7 @@ def history() -> Response:
 
 def retract() -> Response | Redirect:
     if request.method == "POST":
-        author = require_write(from_page=True).name
+        author = state().require_write(request.environ, from_page=True).name
         with keeping_the_form():
             state().database.retract(author=author, **given("name", "reason"))
         if "error" not in g:

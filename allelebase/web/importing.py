@@ -2,9 +2,8 @@
 
 from flask import Response, request
 
-from allelebase.api.access import require_write
+from allelebase.api.access import state
 from allelebase.api.requests import from_pairs, uploads
-from allelebase.api.state import state
 from allelebase.errors import invalid
 from allelebase.formats.options import ImportOptions, choices_of
 from allelebase.signatures import converted
@@ -16,7 +15,7 @@ _A_LINE_EACH = ("exclude_locus", "exclude_population", "rename")
 def import_file() -> Response:
     report, pairs = None, []
     if request.method == "POST":
-        author = require_write(from_page=True).name
+        author = state().require_write(request.environ, from_page=True).name
         with keeping_the_form():
             for name, text in request.form.items():
                 lines = text.splitlines() if name in _A_LINE_EACH else [text]

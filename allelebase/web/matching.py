@@ -8,8 +8,8 @@ from typing import Any, get_args
 import msgspec
 from flask import Response, g, request
 
+from allelebase.api.access import state
 from allelebase.api.requests import from_pairs, uploads
-from allelebase.api.state import state
 from allelebase.errors import invalid
 from allelebase.formats.words import roles
 from allelebase.service.casework import Method

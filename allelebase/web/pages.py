@@ -10,10 +10,9 @@ from urllib.parse import urlencode, urlsplit
 from flask import Blueprint, Response, g, render_template, request, url_for
 from werkzeug.exceptions import HTTPException
 
-from allelebase.api.access import COOKIE, is_local, require_read
+from allelebase.api.access import COOKIE, state
 from allelebase.api.problems import details
 from allelebase.api.routes import PREFIX
-from allelebase.api.state import state
 from allelebase.errors import AllelebaseError, Forbidden, Unavailable, counted
 from allelebase.figures import figure, power_of_ten
 
@@ -25,7 +24,7 @@ pages = Blueprint("pages", __name__)
 
 @pages.before_request
 def guard() -> None:
-    is_local()
+    state().is_local(request.environ)
     if request.method == "POST":
         site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
         if site not in (None, "same-origin", "none") or (
@@ -33,7 +32,7 @@ def guard() -> None:
         ):
             raise Forbidden("This form was sent from another site, and is refused.")
     if request.endpoint != "pages.sign_in":
-        require_read()
+        state().require_read(request.environ)
 
 
 @contextmanager

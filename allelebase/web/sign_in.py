@@ -7,8 +7,7 @@ import re
 from flask import g, redirect, request, url_for
 from werkzeug import Response
 
-from allelebase.api.access import COOKIE, is_local
-from allelebase.api.state import state
+from allelebase.api.access import COOKIE, state
 from allelebase.errors import Conflict, invalid
 from allelebase.web.pages import View, keeping_the_form, page
 
@@ -34,7 +33,11 @@ def sign_in() -> Response:
 def _redeemed(link: str) -> str:
     """The token is named after the link, and a name is given out once: so the link works once, on any worker."""
     expected = state().policy.sign_in_secret
-    if not (expected and is_local() and hmac.compare_digest(link.encode(errors="replace"), expected.encode())):
+    if not (
+        expected
+        and state().is_local(request.environ)
+        and hmac.compare_digest(link.encode(errors="replace"), expected.encode())
+    ):
         raise invalid("token", "that link is not this server's. Restart it for a new one, or use a token.")
     try:
         return state().database.create_token(f"browser-{hashlib.sha256(link.encode()).hexdigest()[:8]}", hours=_HOURS)
