@@ -45,6 +45,9 @@ class Server:
             await send({"type": "http.response.body", "body": body})
 
     async def _usual_way(self, scope: Any, receive: Any, send: Any) -> None:
+        async def receive_as_coroutine() -> Any:
+            return await receive()
+
         async def send_unless_gone(message: Any) -> None:
             try:
                 await send(message)
@@ -52,7 +55,7 @@ class Server:
                 # Raising would leave the thread waiting for ever to hand over its next chunk.
                 scope["client_is_gone"] = True
 
-        await self._threads(scope, receive, send_unless_gone)
+        await self._threads(scope, receive_as_coroutine, send_unless_gone)
 
     def _flask(self, environ: Any, start_response: Any) -> Iterator[bytes]:
         environ["wsgi.input_terminated"] = True  # so that a chunked body is read, and not taken for an empty one

@@ -104,14 +104,15 @@ def highest_density(distribution: Distribution, level: float) -> Interval:
 
     # Only a tabulated density can have several peaks, and so several local answers to choose among.
     tails = np.linspace(0, 1 - level, 257 if isinstance(distribution, Tabulated) else 3)
-    lower, upper = ends(tails)
-    width = upper - lower
-    shortest = np.flatnonzero(width <= width.min() * (1 + 1e-12))
-    best = int(shortest[len(shortest) // 2])
-    before, after = float(tails[max(best - 1, 0)]), float(tails[min(best + 1, len(tails) - 1)])
-    if imbalance(before) < 0 < imbalance(after):
-        return Interval(level, *ends(brentq(imbalance, before, after, xtol=1e-11, disp=False)).tolist())
-    return Interval(level, float(lower[best]), float(upper[best]))
+    both = ends(tails)
+    width, (left, right) = both[1] - both[0], distribution.log_density(both)
+    candidates = [tails[0], tails[-1]]
+    turns = np.flatnonzero((left < right)[:-1] & (left >= right)[1:])
+    for at in turns[width[turns].argsort()[:2]]:
+        candidates.insert(0, brentq(imbalance, tails[at], tails[at + 1], xtol=1e-11, disp=False))
+    if (left == right).all():
+        candidates = [(1 - level) / 2]  # flat, so any will do
+    return Interval(level, *min((ends(tail).tolist() for tail in candidates), key=lambda pair: pair[1] - pair[0]))
 
 
 def density_points(

@@ -13,7 +13,7 @@ from allelebase.arrays import Ints
 from allelebase.formats.arrow import flags
 from allelebase.formats.parallel import map_ahead
 from allelebase.formats.spool import sort_order
-from allelebase.formats.words import guarded
+from allelebase.formats.words import guarded, reversible
 from allelebase.genetics.counts import CountTable
 from allelebase.genetics.labels import Kind
 
@@ -38,7 +38,7 @@ def counts_parquet(tables: Iterable[CountTable]) -> Iterator[bytes]:
                     (columns, table.locus_of[rows], rows),
                     strict=True,
                 )
-                arrays = [pa.array(names, pa.string()).take(index) for names, index in texts]
+                arrays = [pa.array(list(map(reversible, names)), pa.string()).take(index) for names, index in texts]
                 writer.write_table(pa.table([*arrays, table.counts[rows, columns]], schema=schema))
         file.seek(0)
         yield from iter(lambda: file.read(2**20), b"")

@@ -9,6 +9,7 @@ import numpy as np
 
 from allelebase.errors import InvalidInput
 from allelebase.formats.exports import csv_bytes
+from allelebase.formats.words import reversible
 from allelebase.genetics.labels import allele_order
 
 _MILLION = 10**6
@@ -83,7 +84,9 @@ def supplement(populations: Mapping[str, Sequence[LocusShares]], about: Sequence
             for row, cells in enumerate(rows):
                 for column, value in enumerate(cells):
                     if isinstance(value, str):
-                        sheet.write_string(row, column, value, bold if row < 2 and rows is not about else None)
+                        sheet.write_string(
+                            row, column, reversible(value), bold if row < 2 and rows is not about else None
+                        )
                     elif value is not None:
                         sheet.write_number(row, column, value, decimals if isinstance(value, float) else None)
             if rows is not about:

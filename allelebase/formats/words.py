@@ -71,5 +71,10 @@ def guarded(text: str) -> str:
     return f"'{text}" if re.match(_FORMULA_START, text) else text
 
 
+def reversible(text: str) -> str:
+    """For files with no formulas in them: only a name that already looks guarded needs another apostrophe."""
+    return guarded(text) if text.startswith("'") else text
+
+
 def unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and re.match(_FORMULA_START, text) else text

@@ -25,12 +25,15 @@ HALF_TRUST = 100
 # The penalty on the weights: lenders' shares, each other ingredient's share, and the expected strength.
 LENDER_CONCENTRATION = 6.0
 INGREDIENT_CONCENTRATION = 0.3
-STRENGTH_SCALE = 1_000
+STRENGTH_SCALE = 300
 # No two samples are taken to be of populations closer than this Fst.
 LEAST_DRIFT = 0.0005
+# Nor are the weights exact: their error adds this, over the number of alleles that they were fitted on.
+FIT_VARIANCE = 0.1
 # Below this, a 95% interval would end under its own mean.
 LEAST_PSEUDOCOUNT = 0.01
 MULTIPLIERS = 2.0 ** np.array([1, 0, -1, -2, -4, -6, -8, -10])
+OUTLIER_LOG_ODDS = 10
 
 SHARED = ("average", "root_of_average", "flat", "ladder", "new")
 ALONE = ("flat", "ladder", "new")
@@ -68,19 +71,19 @@ def fit(table: CountTable, population: int, allowed: Ints, kind: Kind) -> Fit:
     in_pool = np.zeros(len(table.populations))
     in_pool[lenders.pooled] = 1
     parts = _ingredients(table, own, in_pool, kind)
-    found = Fit(
-        population,
-        kind,
-        len(table.loci),
-        lenders,
-        in_pool,
-        *_lent_weights(table, population, lenders, parts, kind),
-        _alone_weights(table, population, parts, kind),
-        np.zeros(len(MULTIPLIERS)),
-    )
-    borrowed, other = _borrowed(parts, found)
-    likelihoods = _multiplier_likelihoods(table, own, borrowed, other)[0][parts.lent]
-    return replace(found, log_multiplier_shares=np.log(_multiplier_shares(likelihoods)))
+    alone = _alone_weights(table, population, parts, kind)
+
+    def fitted_on(used: Flags) -> tuple[Fit, Floats]:
+        weights = _lent_weights(table, population, lenders, parts._replace(lent=used), kind)
+        found = Fit(population, kind, len(table.loci), lenders, in_pool, *weights, alone, np.zeros(len(MULTIPLIERS)))
+        return found, _multiplier_likelihoods(table, own, *_borrowed(parts, found))[0]
+
+    found, likelihoods = fitted_on(parts.lent)
+    # A few loci at which the lenders are plainly wrong should not weaken the prior at all the rest.
+    outliers = parts.lent & (likelihoods.max(axis=1) - likelihoods[:, 1] > OUTLIER_LOG_ODDS)
+    if 0 < outliers.sum() <= parts.lent.sum() / 5:
+        found, likelihoods = fitted_on(parts.lent & ~outliers)
+    return replace(found, log_multiplier_shares=np.log(_multiplier_shares(likelihoods[parts.lent])))
 
 
 def pseudocounts(table: CountTable, found: Fit) -> Pseudocounts:
@@ -199,6 +202,7 @@ def _lent_weights(
         lent = trust * (lender_weights[lenders.pooled] + weights[nearest : nearest + 2].sum() / trust.sum())
         strength = lent.sum() + weights[nearest + 2]
         variance = ((lent / strength) ** 2 / copies[lenders.pooled]).sum() + LEAST_DRIFT
+        variance += FIT_VARIANCE / max(np.count_nonzero(parts.known & parts.lent[table.locus_of]), 1)
         scale = min(1, 1 / (variance * strength))
         lender_weights *= scale
         weights[:-1] *= scale

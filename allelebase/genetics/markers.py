@@ -28,10 +28,12 @@ class Marker:
         if self.allows(allele):
             return None
         reason = f"{self.name} has repeat numbers from {self.lowest:g} to {self.highest:g}"
-        if allele.isdecimal() and self.allows(meant := f"{allele[:-1]}.{allele[-1]}".removesuffix(".0")):
-            return f"{reason}. Did you mean {meant}?"
-        if allele.isdecimal() and len(allele) == 3:
-            return f"{reason}. This looks like a fragment size: convert it to repeats."
+        meant = f"{allele[:-1]}.{allele[-1]}".removesuffix(".0")
+        guesses = [f"Did you mean {meant}?"] * self.allows(meant) + ["A fragment size must be turned into repeats."] * (
+            len(allele) == 3
+        )
+        if allele.isdecimal() and guesses:
+            return " ".join([f"{reason}.", *guesses])
         return f"{reason}, such as {self.lowest + 5:g} or {self.lowest + 5:g}.2."
 
 

@@ -7,36 +7,43 @@ from allelebase.arrays import Floats
 from allelebase.bayes.beta import quantile
 from allelebase.genetics.matching import Frequencies, Genotypes, Zygosity, conditioned, match_probability
 
-# A Fibonacci lattice spreads points evenly over the square of (p, q) quantiles.
-_POINTS, _STRIDE = 2584, 1597
-_SCORES = ndtri((np.arange(_POINTS) + 0.5) / _POINTS)
-_PARTNER = np.arange(_POINTS) * _STRIDE % _POINTS
-_NODES = np.linspace(_SCORES[0], _SCORES[-1], 49)
 _BINS = 4096
+
+
+class _Lattice:
+    """Two neighbouring Fibonacci numbers spread points evenly over the square of (p, q) quantiles."""
+
+    def __init__(self, points: int, stride: int) -> None:
+        self.scores = ndtri((np.arange(points) + 0.5) / points)
+        self.partner = np.arange(points) * stride % points
+        self._nodes = np.linspace(self.scores[0], self.scores[-1], 49)
+
+    def draws(self, alpha: float, beta: float) -> Floats:
+        """Evenly spaced quantiles. A Beta's log odds are nearly linear in normal scores, so few are computed."""
+        log_odds = logit(np.clip(quantile(alpha, max(beta, 1e-9), ndtr(self._nodes)), 1e-300, 1 - 1e-15))
+        return np.asarray(expit(np.interp(self.scores, self._nodes, log_odds)))
+
+
+# Many loci smooth out each other's steps; a few need more points.
+_COARSE, _FINE = _Lattice(2584, 1597), _Lattice(17711, 10946)
 
 
 def log_upper_bound(genotypes: Genotypes, theta: float, relationship: str, level: float) -> float:
     """The `level` quantile of Σ log Z over the posterior, conditioned on the profile. Loci are independent."""
     parts = conditioned(genotypes, theta)
-    loci = []
+    lattice, loci = _FINE if len(genotypes.zygosity) < 6 else _COARSE, []
     for at, zygosity in enumerate(genotypes.zygosity.tolist()):
         logs, weights = [], []
         for weight, a, b, total in ([float(column[at]) for column in part] for part in parts):
             if not weight:
                 continue
-            p = q = _draws(a, total - a)
+            p = q = lattice.draws(a, total - a)
             if zygosity == Zygosity.heterozygous:
-                q = (1 - p) * (_draws(b, total - a - b)[_PARTNER] if total - a - b > 1e-9 * total else 1)
+                q = (1 - p) * (lattice.draws(b, total - a - b)[lattice.partner] if total - a - b > 1e-9 * total else 1)
             logs.append(np.log(match_probability(zygosity, Frequencies(p, q, p * q), theta, relationship)))
-            weights.append(np.full(_POINTS, weight / _POINTS))
+            weights.append(np.full(len(p), weight / len(p)))
         loci.append((np.concatenate(logs), np.concatenate(weights)))
     return min(_quantile_of_sum(loci, level), 0.0)
-
-
-def _draws(alpha: float, beta: float) -> Floats:
-    """Evenly spaced quantiles. A Beta's log odds are nearly linear in normal scores, so few are computed."""
-    log_odds = logit(np.clip(quantile(alpha, max(beta, 1e-9), ndtr(_NODES)), 1e-300, 1 - 1e-15))
-    return np.asarray(expit(np.interp(_SCORES, _NODES, log_odds)))
 
 
 def _quantile_of_sum(loci: list[tuple[Floats, Floats]], level: float) -> float:

@@ -1,8 +1,11 @@
 """What changed between two revisions."""
 
 import heapq
+import itertools
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
 from allelebase.arrays import Flags, Floats
 from allelebase.genetics.counts import CountTable
@@ -43,6 +46,7 @@ class Difference(Value, frozen=True):
     added: list[str]
     removed: list[str]
     changed: int
+    complete: bool
     counts: list[CountChange]
     probabilities: list[ProbabilityChange]
 
@@ -55,6 +59,7 @@ class Comparing(Session):
         after: Revision | None = None,
         prior: PriorName = "learned",
         limit: PageSize = 100,
+        quick: Annotated[bool, Meta(description="Stop after a few thousand loci.")] = False,
     ) -> Difference:
         """Which counts changed between two revisions, and the largest changes in probability."""
         sides = self._smoother(before), self._smoother(after)
@@ -67,7 +72,8 @@ class Comparing(Session):
         names = {name_key(p.name): p.name for dataset in removed + added for p in dataset.populations}
         common = [dataset for dataset in new.datasets if dataset.id in old_ids]
         changed, counts, largest = 0, list[CountChange](), list[ProbabilityChange]()
-        for page in loci.scan(self._store, added + removed, min(old.loci_at_once, new.loci_at_once)):
+        pages = loci.scan(self._store, added + removed, min(old.loci_at_once, new.loci_at_once))
+        for page in itertools.islice(pages, 1 if quick else None):
             page |= loci.read_keys(self._store, common, sorted({key for some in page.values() for key in some.keys}))
             # One table with both revisions' columns side by side, so that their rows line up.
             shift = len(old.populations)
@@ -107,6 +113,7 @@ class Comparing(Session):
             [d.name for d in added],
             [d.name for d in removed],
             changed,
+            next(pages, None) is None,
             counts,
             largest,
         )

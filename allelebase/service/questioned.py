@@ -166,9 +166,9 @@ def resolved(questioned: Questioned, snapshot: Snapshot, populations: list[int])
 
 def _no_data(snapshot: Snapshot, table: CountTable, text: str, key: str, populations: list[int]) -> NotFound:
     if key not in table.keys:
-        return snapshot.no_data(text, None, exists=False)
+        return snapshot.no_data(text)
     untyped = next(number for number in populations if not table.totals[table.keys.index(key), number])
-    return snapshot.no_data(text, untyped, exists=True)
+    return snapshot.no_data(text, untyped, key)
 
 
 def _labels(table: CountTable, locus: int, alleles: Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Meta
 
 from allelebase import limits
+from allelebase.arrays import Floats
 from allelebase.errors import invalid
 from allelebase.genetics.match_bound import log_upper_bound
 from allelebase.genetics.matching import Genotypes, Zygosity, frequencies_by, match_probability
@@ -114,8 +115,8 @@ def bound_of(genotypes: Genotypes, theta: float, relationship: str, level: float
     return Bound(level, from_log10(log10), -log10)
 
 
-def recomputed(receipt: Match, result: PopulationMatch) -> tuple[float, Bound | None]:
-    """The log10 likelihood ratio and the bound, from the recorded counts and pseudo-counts alone."""
+def recomputed(receipt: Match, result: PopulationMatch) -> tuple[Floats, Bound | None]:
+    """Each locus's match probability, and the bound, from the recorded counts and pseudo-counts alone."""
     if not (loci := result.loci):
         raise invalid("receipt", "it has no loci, so it is a summary. Match that profile again to get a receipt.")
     for locus in loci:
@@ -130,7 +131,5 @@ def recomputed(receipt: Match, result: PopulationMatch) -> tuple[float, Bound | 
 
     genotypes = Genotypes(np.array([Zygosity[locus.genotype] for locus in loci]), side(0), side(-1))
     frequencies = frequencies_by(receipt.rule, genotypes, receipt.theta)
-    log10 = -float(
-        np.log10(match_probability(genotypes.zygosity, frequencies, receipt.theta, receipt.relationship)).sum()
-    )
-    return log10, result.bound and bound_of(genotypes, receipt.theta, receipt.relationship, result.bound.level)
+    chances = match_probability(genotypes.zygosity, frequencies, receipt.theta, receipt.relationship)
+    return chances, result.bound and bound_of(genotypes, receipt.theta, receipt.relationship, result.bound.level)

@@ -3,11 +3,12 @@
 import math
 
 import msgspec
+import numpy as np
 
 from allelebase.errors import InvalidInput, NotFound
 from allelebase.service.casework import Casework
 from allelebase.service.parameters import Revision
-from allelebase.service.receipts import DROPOUT, Bound, Match, PopulationMatch, from_log10, recomputed
+from allelebase.service.receipts import DROPOUT, Bound, LocusMatch, Match, PopulationMatch, from_log10, recomputed
 from allelebase.signatures import Value, checked
 
 
@@ -39,36 +40,31 @@ class Replay(Value, frozen=True):
 @checked
 def replay(receipt: Match) -> Replay:
     """Recompute a match result from what it records, with no database."""
-    results = [receipt, *(receipt.populations or [])]
-    again = [recomputed(receipt, result) for result in results]
-    agrees = all(
-        _same(log10, result.log10_likelihood_ratio, result.match_probability, 1e-9)
-        and (
-            bound is None
-            or result.bound is None
-            or _same(
-                bound.log10_likelihood_ratio,
-                result.bound.log10_likelihood_ratio,
-                result.bound.match_probability,
-                1e-6,
-            )
-        )
-        and math.isclose(from_log10(log10) or 0, result.likelihood_ratio or 0, rel_tol=1e-8)
-        and _has_the_profile(receipt, result)
-        for result, (log10, bound) in zip(results, again, strict=True)
-    )
-    log10, bound = again[0]
+    checks = [_check(receipt, result) for result in (receipt, *(receipt.populations or []))]
+    _, log10, bound = checks[0]
+    agrees = all(agreed for agreed, _, _ in checks)
     return Replay(receipt.sample, receipt.population, receipt.revision, agrees, from_log10(-log10), log10, bound)
 
 
-def _same(log10: float, stated_log10: float, stated_probability: float | None, tolerance: float) -> bool:
-    same_probability = math.isclose(from_log10(-log10) or 0, stated_probability or 0, rel_tol=10 * tolerance)
-    return abs(log10 - stated_log10) <= tolerance and same_probability
+def _check(receipt: Match, result: PopulationMatch) -> tuple[bool, float, Bound | None]:
+    """Whether one population's figures are as recorded, with its log10 likelihood ratio and bound."""
+    chances, bound = recomputed(receipt, result)
+    loci, log10 = result.loci or [], -float(np.log10(chances).sum())
+    pairs = [
+        (log10, result.log10_likelihood_ratio),
+        (from_log10(log10), result.likelihood_ratio),
+        (from_log10(-log10), result.match_probability),
+        *zip(chances, (locus.match_probability for locus in loci), strict=True),
+        *zip(1 / chances, (locus.likelihood_ratio for locus in loci), strict=True),
+    ]
+    if bound and result.bound:
+        pairs += zip(msgspec.structs.astuple(bound), msgspec.structs.astuple(result.bound), strict=True)
+    same = all(math.isclose(now or 0, then or 0, rel_tol=1e-7) for now, then in pairs)
+    return same and {locus.locus: _written(locus) for locus in loci} == receipt.profile, log10, bound
 
 
-def _has_the_profile(receipt: Match, result: PopulationMatch) -> bool:
-    used = {locus.locus: {allele.allele for allele in locus.alleles} for locus in result.loci or []}
-    return used == {locus: set(alleles) - {DROPOUT} for locus, alleles in (receipt.profile or {}).items()}
+def _written(locus: LocusMatch) -> list[str]:
+    return [locus.alleles[0].allele, DROPOUT if locus.genotype == "dropout" else locus.alleles[-1].allele]
 
 
 class Replaying(Casework):

@@ -45,7 +45,7 @@ class Smoother:
         key = self.snapshot.locus_key(text, allele)
         found = (self._kept_locus if isinstance(prior, str) else self._locus)(population, key, prior, lenders)
         if not isinstance(found, Smoothed):
-            raise self.snapshot.no_data(text, population, exists=found)
+            raise self.snapshot.no_data(text, population, key if found else None)
         return found
 
     def _locus(self, population: int, key: str, prior: Prior, lenders: LenderNumbers) -> Smoothed | bool:

@@ -133,7 +133,7 @@ class Snapshot:
     def one_locus(self, text: str) -> CountTable:
         table = self.table([self.locus_key(text)])
         if not table.loci:
-            raise self.no_data(text, None, exists=False)
+            raise self.no_data(text)
         return table
 
     @functools.cached_property
@@ -141,11 +141,12 @@ class Snapshot:
         """Names by key, of all datasets but those of genome scale."""
         return loci.small_datasets_loci(self.store, self.datasets)
 
-    def no_data(self, locus: str, population: int | None, *, exists: bool) -> NotFound:
+    def no_data(self, locus: str, population: int | None = None, key: str | None = None) -> NotFound:
+        """With a key, the locus exists, but not in this population."""
         name = locus_name(locus).name
-        if exists and population is not None:
+        if key and population is not None:
             message = f"{shortened(name)} was never typed in {self.populations[population]}."
-            typed = self.table([locus_name(locus).key]).totals[0]
+            typed = self.table([key]).totals[0]
             others = [other for other, has in zip(self.populations, typed, strict=True) if has]
             return NotFound(message + (f" It is typed in {listed(others, 4)}." if others else ""), field="locus")
         advice = near(name, list(self.named_loci.values())[:20_000])

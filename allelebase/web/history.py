@@ -38,7 +38,7 @@ def retract() -> Response | Redirect:
 def diff() -> Response:
     found = None
     with keeping_the_form():
-        found = state().database.diff(limit=_PAGE, **given("before", "after"))
+        found = state().database.diff(limit=_PAGE, quick=True, **given("before", "after"))
     return page("diff.html", difference=found)
 
 

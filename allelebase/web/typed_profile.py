@@ -13,7 +13,7 @@ def typed_profile(text: str) -> dict[str, list[str]]:
             continue
         words = re.split(r":?[\s;/]+|,\s+|(?<=[A-Za-z\d]):(?=[\d.]+[\s,;/])", line)
         if len(words) == 1:
-            words = line.split(",")
+            words = line.split(",", 1)
         # A marker's name may itself hold a space, as Penta D does.
         length = 2 if len(words) > 2 and find_marker("".join(words[:2])) else 1
         locus, alleles = " ".join(words[:length]), [word for word in words[length:] if word]

@@ -8,7 +8,7 @@ from allelebase.formats import tables
 from allelebase.formats.intake import Intake
 from allelebase.formats.layouts.long_header import STRAY_CELLS, sheet_population
 from allelebase.formats.sheets import Row, Sheet, cell
-from allelebase.formats.words import bare, number, role, unguarded
+from allelebase.formats.words import bare, number, role
 from allelebase.genetics.labels import repeat_label
 from allelebase.genetics.markers import find_marker
 
@@ -55,7 +55,7 @@ def read(sheets: list[tuple[Sheet, Corner]], intake: Intake) -> None:
             if at == corner.row or (at > corner.row and role(label) == "allele" and _names(row, corner.column)):
                 if row != header:
                     header, names = row, _names(row, corner.column)
-                    current = {n: tables.Column(population, unguarded(names[n]), sheet.name, names[n]) for n in names}
+                    current = {n: tables.Column(population, names[n], sheet.name, names[n]) for n in names}
                     columns += current.values()
                     for column in current.values():
                         column.size = stated[1] if stated else ""

@@ -6,7 +6,7 @@ from allelebase.formats import tables
 from allelebase.formats.intake import Intake
 from allelebase.formats.layouts.long_header import sheet_population
 from allelebase.formats.sheets import Row, Sheet
-from allelebase.formats.words import number, unguarded
+from allelebase.formats.words import number
 from allelebase.genetics.labels import repeat_label
 
 
@@ -31,7 +31,7 @@ def read(sheets: list[tuple[Sheet, int]], intake: Intake) -> None:
             elif repeat_label(row[0]) or (len(row) > 1 and sheet.separator != " "):
                 intake.findings.problem("expected a locus's name, or an allele and its frequency.", sheet.name, at)
             else:
-                name = unguarded(" ".join(row))
+                name = " ".join(row)
                 columns.append(tables.Column(population, name, sheet.name, name, holds_frequencies=True))
     tables.deliver(columns, intake)
 

@@ -17,7 +17,7 @@ from allelebase.formats.words import bare, number, role, roles, unguarded
 from allelebase.genetics.labels import locus_name
 from allelebase.genetics.markers import find_marker, inheritance
 
-_SECOND_OF_PAIR = re.compile(r"(.+?)(?:[ _.-]*(?:allele|a)[ _.-]*[123]|[ _.-]+[123abc]|\([123]\)|[ab])", re.I)
+_SECOND_OF_PAIR = re.compile(r"(.+?)(?:(?:[ _.-]*allele|[ _.-]+a)[ _.-]*[123]|[ _.-]+[123abc]|\([123]\)|[ab])", re.I)
 _ANNOTATION = re.compile(
     r"age|year|date|lat\w*|lon\w*|x|y|no|nr|row|plate|well|site|region|country|(comment|note|remark)s?"
 )

@@ -36,7 +36,7 @@ class CallCounter:
         even = np.array([len(fields[9]) == 4 * samples - 1 for fields in records.fields])
         for chosen, as_words in ((biallelic & even, _fixed_words), (biallelic & ~even, _gathered_words)):
             tails = [records.fields[at][9] for at in np.flatnonzero(chosen).tolist()]
-            if tails and (words := as_words(b"\t".join([*tails, b""]), len(tails), samples)) is not None:
+            if tails and (words := as_words(tails, samples)) is not None:
                 alt[chosen], totals[chosen] = self._sums(words)
                 done[chosen] = _all_simple(words)
 
@@ -77,22 +77,24 @@ class CallCounter:
         return copies[:, :-1]
 
 
-def _fixed_words(text: bytes, records: int, samples: int) -> Ints:
-    return np.frombuffer(text, "<u4").reshape(records, samples)
+def _fixed_words(tails: list[bytes], samples: int) -> Ints:
+    return np.frombuffer(b"\t".join([*tails, b""]), "<u4").reshape(len(tails), samples)
 
 
-def _gathered_words(text: bytes, records: int, samples: int) -> Ints | None:
+def _gathered_words(tails: list[bytes], samples: int) -> Ints | None:
     """The first four bytes of each sample's column, where those are of differing lengths."""
-    padded = np.frombuffer(text + b"\0\0\0", np.uint8)
+    text = b"\t".join([*tails, b"\0\0\0"])
+    padded = np.frombuffer(text, np.uint8)
     ends = np.flatnonzero(padded == _TAB)
-    if len(ends) != records * samples:
+    line_ends = np.cumsum([len(tail) + 1 for tail in tails]) - 1
+    if not np.array_equal(ends[samples - 1 :: samples], line_ends):
         return None
-    words: Ints = np.ndarray(len(text), "<u4", padded, strides=(1,))[np.r_[0, ends[:-1] + 1]]
+    words: Ints = np.ndarray(len(text) - 3, "<u4", padded, strides=(1,))[np.r_[0, ends[:-1] + 1]]
     parts = words.view(np.uint8).reshape(-1, 4)
     haploid = (parts[:, 1] == _TAB) | (parts[:, 1] == _COLON)
     parts[haploid, 1:] = list(b"/.\t")
     parts[parts[:, 3] == _COLON, 3] = _TAB
-    return words.reshape(records, samples)
+    return words.reshape(len(tails), samples)
 
 
 def _all_simple(words: Ints) -> Flags:
