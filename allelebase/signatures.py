@@ -14,7 +14,7 @@ from allelebase.errors import InvalidInput, invalid, shortened
 P = ParamSpec("P")
 T = TypeVar("T")
 
-Level = Annotated[float, Meta(gt=0, le=0.999999999, description="The probability that an interval holds.")]
+Level = Annotated[float, Meta(ge=0.001, le=0.999999999, description="The probability that an interval holds.")]
 Probability = Annotated[float, Meta(ge=0, le=1)]
 
 

@@ -141,8 +141,10 @@ def casework(folder):
         ours = seconds(lambda: database.statistics("NIST Caucasian", 10_000), 3)
         counts = folder / "genotype_counts.csv"
         counts.write_bytes(b"".join(database.export("genotype-counts", "NIST Caucasian").chunks))
-    script = f"""suppressMessages(library(pegas)); d <- read.csv("{counts}", colClasses = c(rep("character", 4), "integer"))
-    x <- lapply(split(d, d$locus), function(l) as.loci(data.frame(g = rep(paste0(l$allele1, "/", l$allele2), l$people))))
+    script = f"""suppressMessages(library(pegas))
+    d <- read.csv("{counts}", colClasses = c(rep("character", 4), "integer"))
+    d$g <- paste0(d$allele1, "/", d$allele2)
+    x <- lapply(split(d, d$locus), function(l) as.loci(data.frame(g = rep(l$g, l$people))))
     cat(system.time(for (l in x) hw.test(l, B = 10000))[["elapsed"]])"""
     theirs = None
     if program("Rscript"):

@@ -75,7 +75,8 @@ def genotype_vcf(path, people, variants):
     samples = [f"S{n:05}" for n in range(people)]
     path.with_suffix(".panel").write_text("".join(f"{s}\t{POPULATIONS[n % 5]}\n" for n, s in enumerate(samples)))
     with igzip.open(path, "wb") as file:
-        header = '##fileformat=VCFv4.2\n##contig=<ID=1,length=248956422>\n##FORMAT=<ID=GT,Number=1,Type=String,Description="">'
+        header = "##fileformat=VCFv4.2\n##contig=<ID=1,length=248956422>\n"
+        header += '##FORMAT=<ID=GT,Number=1,Type=String,Description="">'
         file.write(f"{header}\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\t".encode())
         file.write(("\t".join(samples) + "\n").encode())
         for at, p in enumerate(np.exp(random.uniform(np.log(5e-4), np.log(0.5), variants))):

@@ -18,6 +18,7 @@ from allelebase.service.lookups import NoData
 
 explorer = Blueprint("explorer", __name__)
 
+_LONGEST_IN_A_QUERY = 4_000
 _FILE = {"type": "string", "format": "binary"}
 
 
@@ -116,5 +117,7 @@ def _inputs(route: Route, reference: dict[str, Any], arguments: dict[str, Any]) 
 def _in_query(field: dict[str, Any]) -> dict[str, Any]:
     """A query can carry neither null nor an object."""
     rest = {key: value for key, value in field.items() if key != "anyOf" and value is not None}
+    if "maxLength" in rest:
+        rest["maxLength"] = min(rest["maxLength"], _LONGEST_IN_A_QUERY)
     options = [option for option in field.get("anyOf", []) if option.get("type") != "null" and "$ref" not in option]
     return rest | _in_query(options[0]) if options else rest

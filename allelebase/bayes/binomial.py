@@ -13,6 +13,7 @@ from allelebase.bayes.beta import log_choose
 from allelebase.bayes.classical import ClassicalProportion, classical_proportion
 from allelebase.bayes.distributions import Beta, BetaMixture
 from allelebase.bayes.summaries import (
+    LARGEST_SHAPE,
     Count,
     Counts,
     Interval,
@@ -185,6 +186,8 @@ def _updated(prior: BetaMixture, x: Floats, n: Floats, field: str) -> tuple[list
     beta = prior.beta + np.cumsum(n - x)[:, None]
     if min(alpha[-1].min(), beta[-1].min()) <= 0:
         raise invalid(field, "the posterior is improper. Give shapes above zero, or data of both kinds.")
+    if max(alpha.max(), beta.max()) > LARGEST_SHAPE:
+        raise invalid(field, f"with the data its shapes pass the limit of {LARGEST_SHAPE:g}.")
     if min(prior.alpha.min(), prior.beta.min()) <= 0:
         return list(map(BetaMixture, np.ones_like(alpha), alpha, beta)), [math.nan] * len(x)
     joint = xlogy(1, prior.weights) + betaln(alpha, beta) - betaln(prior.alpha, prior.beta)

@@ -55,8 +55,8 @@ def normal(
     means = x[0] + (np.cumsum(x - x[0]) + (worth * (start.mean - x[0]) if start else 0)) / n
     steps = list(map(NormalBelief, means.tolist(), (sd / np.sqrt(n)).tolist()))
     posterior = Normal(steps[-1].mean, steps[-1].sd)
-    if posterior.sd < 1e-14 * abs(posterior.mean):
-        raise invalid("sd", "the posterior is too narrow for so large a mean. Subtract a constant from the data.")
+    if posterior.sd < max(1e-14 * abs(posterior.mean), 1e-30):
+        raise invalid("sd", "the posterior is too narrow to work with. Centre or rescale the data.")
     log_evidence = None
     if start:
         scatter = float(((x - x.mean()) ** 2).sum()) / sd**2

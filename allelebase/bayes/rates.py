@@ -13,6 +13,7 @@ from allelebase.arrays import Floats
 from allelebase.bayes.beta import log_rising
 from allelebase.bayes.distributions import Gamma
 from allelebase.bayes.summaries import (
+    LARGEST_SHAPE,
     Count,
     Counts,
     Interval,
@@ -113,7 +114,7 @@ def gamma_exponential(
 
 
 def _posterior(prior: GammaPrior, events: Floats, time: Floats) -> Gamma:
-    if events.sum() > limits.TRIALS:
+    if events.sum() > min(limits.TRIALS, LARGEST_SHAPE - prior.shape):
         raise invalid("counts", f"together they pass the limit of {limits.TRIALS:,}.")
     posterior = Gamma(prior.shape + float(events.sum()), prior.rate + float(time.sum()))
     if min(posterior.shape, posterior.rate) < 1e-30:

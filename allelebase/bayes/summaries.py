@@ -12,9 +12,9 @@ from allelebase.bayes.distributions import BetaMixture, Distribution, Tabulated
 from allelebase.signatures import Value
 
 Real = Annotated[float, Meta(ge=-1e100, le=1e100)]
-Positive = Annotated[float, Meta(ge=1e-100, le=1e100)]
 Weight = Annotated[float, Meta(ge=0, le=1e300)]
-Shape = Annotated[float, Meta(ge=0, le=10.0 * limits.TRIALS)]
+LARGEST_SHAPE = 10.0 * limits.TRIALS
+Shape = Annotated[float, Meta(ge=0, le=LARGEST_SHAPE)]
 Count = Annotated[int, Meta(ge=0, le=limits.TRIALS)]
 Counts = Annotated[list[Count], Meta(max_length=limits.STEPS)]
 Points = Annotated[int, Meta(ge=0, le=limits.POINTS, description="How many density points to give.")]

@@ -115,7 +115,7 @@ def _candidate_pairs(genotypes: Ints, log_chance: Floats) -> tuple[Ints, Ints]:
     """Pairs that agree wholly on some group of loci. With two differences, one of three groups must agree."""
     people, loci = genotypes.shape
     groups = int(np.clip(-log_chance.sum() / (np.log(people) + 2), _MOST_DIFFERENCES + 1, min(loci, 8)))
-    multipliers = np.random.RandomState(0).randint(1, 2**63, loci, np.int64)
+    multipliers = np.asarray(np.random.RandomState(0).randint(1, 2**63, loci, np.int64))
     hashes = np.zeros((groups, people), np.int64)
     for nth, locus in enumerate(log_chance.argsort()):
         hashes[nth % groups] += genotypes[:, locus] * multipliers[locus]

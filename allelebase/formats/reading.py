@@ -1,5 +1,6 @@
 """A whole file to packed loci, checked and in order."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -16,6 +17,7 @@ from allelebase.formats.recognition import LAYOUTS, PROFILE_LAYOUTS, read_profil
 from allelebase.formats.source import Source
 from allelebase.formats.spool import Piece
 from allelebase.formats.vcf import reader as vcf
+from allelebase.formats.words import bare
 from allelebase.genetics.labels import name_key, name_objection, tidied
 from allelebase.genetics.variants import build_name
 
@@ -90,6 +92,11 @@ def _check_options(reading: Reading) -> None:
         findings.problem(f"the options name {listed(unused)}, which the file does not have. Check the spelling.")
     if not reading.populations and not findings.problems:
         findings.problem("there are no counts in it. " + " ".join(findings.notes))
+    spellings = Counter(map(bare, reading.populations))
+    if alike := [f'"{name}"' for name in reading.populations if spellings[bare(name)] > 1]:
+        findings.note(
+            f"These are taken as different populations, though they differ only in punctuation: {listed(alike)}."
+        )
     if options.population and len(reading.populations) > 1:
         advice = "Leave --population out; --rename and --exclude-population choose among them."
         findings.problem(f"it has several populations: {listed(reading.populations)}. {advice}")

@@ -68,6 +68,14 @@ class _Table:
         return [count for column in self._columns for count in self._as_counts(column)]
 
     def _keep_numbers(self, column: Column) -> bool:
+        values = [entry.text for entry in column.entries if entry.text.casefold() not in _ABSENT]
+        if (
+            len(values) > 1
+            and not any(char.isdigit() for text in values for char in text[:1])
+            and not any(map(number, values))
+        ):
+            self._findings.note(f'Column "{column.header}" holds text, and is not read.')
+            column.entries = []
         numbers = []
         for entry in column.entries:
             value = number(entry.text.removesuffix("%").strip())

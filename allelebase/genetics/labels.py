@@ -30,9 +30,14 @@ class LocusName(NamedTuple):
 # Three digits at most: 0201 is an HLA allele, and its zero means something.
 _REPEAT = re.compile(r"([<>]?) ?(\d{1,3})(?:[.,](\d+))?", re.A)
 
+# East Asian keyboards type wide forms of ASCII, and pasted text brings invisible marks.
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys([0xAD, 0x200B, 0xFEFF])
+
 
 def tidied(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).split())
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", name).translate(_FULL_WIDTH)
+    return " ".join(name.split())
 
 
 def name_key(name: str) -> str:

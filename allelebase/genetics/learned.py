@@ -202,7 +202,7 @@ def _lent_weights(
         lent = trust * (lender_weights[lenders.pooled] + weights[nearest : nearest + 2].sum() / trust.sum())
         strength = lent.sum() + weights[nearest + 2]
         variance = ((lent / strength) ** 2 / copies[lenders.pooled]).sum() + LEAST_DRIFT
-        variance += FIT_VARIANCE / max(np.count_nonzero(parts.known & parts.lent[table.locus_of]), 1)
+        variance += FIT_VARIANCE / max(int((parts.known & parts.lent[table.locus_of]).sum()), 1)
         scale = min(1, 1 / (variance * strength))
         lender_weights *= scale
         weights[:-1] *= scale

@@ -72,7 +72,7 @@ def scan(
     before = before or _AFTER_ALL
     while True:
         # A page ends at the earliest key where any dataset's share of it is full.
-        last, rows = None, []
+        last, rows = None, list[Any]()
         if small:
             keys = select(loci.c.key).where(_among(loci, small), loci.c.key > after, loci.c.key < before).distinct()
             last = next((row[0] for row in store.read(keys.order_by("key").offset(size - 1).limit(1))), None)

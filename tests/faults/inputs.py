@@ -99,7 +99,7 @@ def mutated_files(place, folder, rounds, seed=0):
                     outcomes["refused"] += 1
             faulthandler.cancel_dump_traceback_later()
     assert outcomes["read"] and outcomes["refused"]
-    return f"{rounds:,} files, each imported and matched: {outcomes['read']:,} read, {outcomes['refused']:,} refused with a message"
+    return f"{rounds:,} files, imported and matched: {outcomes['read']:,} read, {outcomes['refused']:,} refused"
 
 
 def generated_requests(place, folder, examples, phases="examples,coverage,fuzzing"):

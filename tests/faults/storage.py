@@ -145,7 +145,7 @@ def lookups_during_import(place, folder, loci):
             waits.append(time.perf_counter() - started)
             time.sleep(0.002)
         assert upload.result()[0] == 201
-    return f"{len(waits):,} lookups during an import of {10 * loci:,} counts; none failed, the slowest took {max(waits):.2f} s"
+    return f"{len(waits):,} lookups while {10 * loci:,} counts landed; none failed, the slowest {max(waits):.2f} s"
 
 
 def restored_under_a_server(place, folder, cluster=None):

@@ -170,6 +170,9 @@ SAVED = {
     "padded cells": lambda rows: as_text(changed(rows, lambda cell: f" {cell} ")),
     "padded rows": lambda rows: as_text([row + [""] * (9 - len(row)) for row in rows]),
     "upper case": lambda rows: as_text(changed(rows, lambda cell: cell if cell == "Oslo" else cell.upper())),
+    "wide letters": lambda rows: as_text(
+        changed(rows, lambda cell: cell.replace("Oslo", "Ｏｓｌｏ").replace("FGA", "ＦＧＡ"))
+    ),
     "gzip": lambda rows: gzip.compress(as_text(rows), mtime=0),
     "xlsx": as_xlsx,
     "xls": as_xls,

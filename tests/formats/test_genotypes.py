@@ -87,7 +87,7 @@ def test_repeated_names_and_profiles(scratch, write):
     with pytest.raises(InvalidInput, match="repeats the name"):
         scratch.import_file(write(as_text([*rows, ["person3", *rows[9][1:]]])))
     twice = write(as_text([*rows, ["twin", *rows[9][1:]]]))
-    with pytest.raises(InvalidInput, match='"twin" .row 62. has the same profile as "person8"'):
+    with pytest.raises(InvalidInput, match=r'"twin" .row 62. has the same profile as "person8"'):
         scratch.import_file(twice)
     assert [scratch.import_file(twice, duplicates=way, dry_run=True).people for way in ("drop", "keep")] == [60, 61]
     report = scratch.import_file(write(as_text([*rows, ["typo", "19", *rows[9][2:-1], "19"]])))
@@ -106,7 +106,8 @@ def test_the_quick_search_finds_what_comparing_every_pair_finds():
 
 
 def test_genepop(scratch, write):
-    text = "A title, with a comma\nloc 1, loc 2\nmtDNA\nPOP\nFarm , 0102 120124 01\nFarm , 0200\n 000000 02\npop\n, 0101 124124 01\n"
+    text = "A title, with a comma\nloc 1, loc 2\nmtDNA\n"
+    text += "POP\nFarm , 0102 120124 01\nFarm , 0200\n 000000 02\npop\n, 0101 124124 01\n"
     assert scratch.import_file(write(text, "cats.gen"), rename=["cats 1=Farm"]).people == 3
     assert held(scratch, population="Farm") == {
         ("Farm", *key): n

@@ -77,7 +77,8 @@ def test_labels_stay_as_typed(database, write):
 
 
 def test_all_problems_are_listed_together_and_nothing_lands(database, write):
-    rows = "A,TH01,6,-3\n\nA,TH01,7,1.5\nA,TH01,8,99999999999999999999\nA,TH01,9,1\na,THO1,9.0,2\nA,TH01,93,1\n,TH01,10,1\nA,FGA,20,0x10\n"
+    rows = "A,TH01,6,-3\n\nA,TH01,7,1.5\nA,TH01,8,99999999999999999999\nA,TH01,9,1\n"
+    rows += "a,THO1,9.0,2\nA,TH01,93,1\n,TH01,10,1\nA,FGA,20,0x10\n"
     with pytest.raises(InvalidInput) as refusal:
         database.import_file(write(HEADER + rows))
     assert [(p.row, p.column, p.value) for p in refusal.value.problems] == [

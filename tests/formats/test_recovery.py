@@ -75,7 +75,7 @@ def test_a_coarse_table_is_refused(scratch, write):
 def test_columns_that_do_not_add_up(scratch, write):
     with pytest.raises(InvalidInput, match=r"TPOX add to 1\.3"):
         scratch.import_file(write("Allele,TPOX,TH01\n8,0.8,0.5\n9,0.5,0.5\n"), people=50, approximate=True)
-    with pytest.raises(InvalidInput, match="add to 34, but its sample size is 35.*--exclude-locus"):
+    with pytest.raises(InvalidInput, match=r"add to 34, but its sample size is 35.*--exclude-locus"):
         scratch.import_file(write("Allele,DYS391,TH01\n9,4,30\n10,30,40\nN,35,70\n"))
 
 

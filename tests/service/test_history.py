@@ -28,7 +28,7 @@ def test_the_same_people_inside_a_larger_file_are_refused(database, write):
 def test_more_counts_need_add_or_replaces(database, write):
     database.import_file(write(OSLO), name="oslo-2025")
     more = write(HEADER + "Oslo,TH01,6,1\nOslo,TH01,8,1\n")
-    with pytest.raises(Conflict, match="at 1 of these loci, from dataset oslo-2025. Use --add .* --replaces oslo-2025"):
+    with pytest.raises(Conflict, match=r"1 of these loci, from dataset oslo-2025. Use --add .* --replaces oslo-2025"):
         database.import_file(more)
     database.import_file(more, add=True)
     database.import_file(write(HEADER + "Oslo,vWA,17,4\n"))

@@ -56,7 +56,8 @@ def test_nist_works_out_of_the_box(reference):
 
 
 def test_hudsons_fst_of_scikit_allel(scratch, write):
-    table = "ind,pop,a,b,c,d,e\n1,A,1/1,1/2,1/1,1/2,1/1\n2,A,1/1,1/2,1/1,2/3,2/2\n3,B,2/2,1/2,1/1,2/2,1/2\n4,B,2/2,1/2,1/1,3/3,\n"
+    table = "ind,pop,a,b,c,d,e\n1,A,1/1,1/2,1/1,1/2,1/1\n2,A,1/1,1/2,1/1,2/3,2/2\n"
+    table += "3,B,2/2,1/2,1/1,2/2,1/2\n4,B,2/2,1/2,1/1,3/3,\n"
     scratch.import_file(write(table))
     scratch.import_file(write(OSLO))
     assert [(p.populations, p.fst, p.loci) for p in scratch.fst().pairs] == [

@@ -49,7 +49,8 @@ def test_check_names_what_is_damaged(filled, place, new_place, statement, named)
 def test_a_copy_has_the_whole_history_in_either_direction(filled, place, new_place, tmp_path, postgres, write):
     secret = filled.create_token("robot")
     other = tmp_path / "other.db" if "://" in place else postgres.new_database()
-    assert administration.copy(place, other) == administration.copy(other, back := new_place()) == 4
+    back = new_place()
+    assert administration.copy(place, other) == administration.copy(other, back) == 4
     for location in (other, back):
         with allelebase.open(location) as copy:
             assert (copy.revisions(), copy.datasets(retracted=True)) == (

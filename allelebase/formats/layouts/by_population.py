@@ -38,7 +38,7 @@ def read(sheets: list[tuple[Sheet, Header]], intake: Intake) -> None:
         note_unread(header, [locus, allele, *populations], intake)
         name = ""
         for at, row in sheet.rows():
-            if at <= header.row:
+            if at <= header.row or role(cell(row, locus)) == "size":
                 continue
             if len(row) > len(header.cells):
                 intake.findings.problem(STRAY_CELLS, sheet.name, at)

@@ -15,7 +15,7 @@ def recognise(sheet: Sheet) -> int | None:
     top = sheet.top()
     for (at, name), (_, entry) in itertools.pairwise(top):
         if _is_entry(entry):
-            return at if len(name) == 1 and 0 <= (number(entry[1]) or 0) <= 1 else None
+            return at if len(name) == 1 and not repeat_label(name[0]) and 0 <= (number(entry[1]) or 0) <= 1 else None
     return None
 
 
