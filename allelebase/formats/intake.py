@@ -86,6 +86,8 @@ class Intake:
             self.findings.note(f"{locus.name} is left out, as asked.")
         elif inheritance(locus.name) == "amelogenin":
             self.findings.note("Amelogenin is left out: it tells sex, and is not a frequency locus.")
+        elif inheritance(locus.name) == "quality":
+            self.findings.note("The kit's quality sensors are left out.")
         elif is_multicopy(locus.name):
             self.findings.note(f"{locus.name} is left out: its two copies on Y cannot be told apart.")
         else:
@@ -160,6 +162,9 @@ class Intake:
 
         labels = [tidied(unguarded(text.strip())) for text in alleles.dictionary.to_pylist()]
         refuse("allele", place.allele, alleles, {at: o for at, x in enumerate(labels) if (o := _objection(x))})
+
+        for label in {"0", "NA", "N/A", "?", "OL"}.intersection(labels):
+            self.findings.note(f'"{label}" is counted as an allele. If it means "no call", delete its rows.')
 
         with self._lock:
             label_numbers = np.array([self.alleles.setdefault(label, len(self.alleles)) for label in labels])

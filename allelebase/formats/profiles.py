@@ -1,6 +1,7 @@
 """People's genotypes, however they were laid out. They live in memory only, and are never stored."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ import pyarrow as pa
 
 from allelebase import limits
 from allelebase.arrays import Flags, Ints
-from allelebase.errors import TooLarge, counted, shortened
+from allelebase.errors import InvalidInput, TooLarge, counted, listed, shortened
 from allelebase.formats.arrow import indices
 from allelebase.formats.findings import MOST_LISTED, Findings
 from allelebase.formats.words import unguarded
@@ -38,12 +39,20 @@ _CODES = {"": BLANK, "ol": OFF_LADDER, "off ladder": OFF_LADDER, "omr": OFF_LADD
         "nr",
         "nd",
         "missing",
+        "no call",
+        "nocall",
+        "n/c",
+        "inc",
+        "inconclusive",
+        "fail",
+        "failed",
     ),
     MISSING,
 )
 _CONTROL = re.compile(
-    r"ladder|(?<![a-z0-9])(ntc|9947a|9948a|2800m|k562|blank|h2o|(pos|neg)(itive|ative)?[ _-]*(control|ctrl)|"
-    r"(control|ctrl)[ _-]*(dna|007|pos|neg)|dna[ _-]*007)(?![a-z])|^(pos|neg)(itive|ative)?$|^(control|ctrl)$",
+    r"(?<![a-z0-9])((allelic)?ladder|ntc|9947a|9948a|2800m|k562|blank|h2o|(pos|neg)(itive|ative)?[ _-]*(control|ctrl)|"
+    r"(control|ctrl)[ _-]*(dna|007|9948|pos|neg)|dna[ _-]*(007|9948))(?![a-z])|"
+    r"^((pos|neg)(itive|ative)?|control|ctrl)[ _-]*\d?$|^[pn]c$",
     re.I,
 )
 
@@ -113,6 +122,9 @@ def combined(pages: list[Page], vocabulary: Vocabulary) -> Profiles:
     """With each locus under its usual name, and its labels tidied as its kind asks."""
     names = {locus.key: locus for page in reversed(pages) for locus in map(locus_name, page.loci)}
     column = {key: at for at, key in enumerate(names)}
+    for page in pages:
+        if twice := [name for name, times in Counter(locus_name(name).name for name in page.loci).items() if times > 1]:
+            raise InvalidInput(f"The file names the locus {listed(map(shortened, twice))} twice. Rename one.")
     sizes = [len(page.samples) for page in pages]
     check_size(sum(sizes), len(names))
     first, second = np.full((2, len(names), sum(sizes)), BLANK, np.int32).transpose(0, 2, 1)
@@ -128,10 +140,11 @@ def combined(pages: list[Page], vocabulary: Vocabulary) -> Profiles:
         kind = locus.kind if locus.kind is not None else Kind.repeat if numeric else Kind.label
         # The codes are negative, so they find themselves at the end.
         tidy = np.r_[np.zeros(max(used, default=0) + 1, np.int32), TOO_MANY:0].astype(np.int32)
+        # F, for "failed", marks a possible drop-out at an STR, and N an unknown base.
+        no_call = "F" if kind == Kind.repeat else "N" if {typed[n].upper() for n in used} <= set("ACGTN") else None
         for n in used:
             label = allele_label(typed[n], kind)
-            # F, for "failed", is how a possible drop-out is written at an STR.
-            tidy[n] = MISSING if kind == Kind.repeat and label.upper() == "F" else vocabulary.call(label)
+            tidy[n] = MISSING if label.upper() == no_call else vocabulary.call(label)
         one, other = tidy[first[:, at]], tidy[second[:, at]]
         first[:, at], second[:, at] = np.maximum(one, other), np.minimum(one, other)
     return Profiles(

@@ -57,6 +57,8 @@ def read_file(source: Source, options: ImportOptions, panel: Source | None = Non
     for field in ("name", "population", "build"):
         if (text := getattr(options, field)) and (objection := name_objection(tidied(text))):
             raise invalid(field, f"it {objection}.")
+    if options.name and {"", ".", ".."} & set(tidied(options.name).split("/")):
+        raise invalid("name", "it could not stand in a URL. Begin and end each part of it with a letter or a digit.")
     intake = Intake(source, options, panel)
     with closing(intake.spool):
         reading = Reading(intake, _deliver(intake))

@@ -17,6 +17,8 @@ from allelebase.genetics.labels import name_key, repeat_label
 from allelebase.genetics.markers import inheritance
 from allelebase.genetics.variants import parse_variant
 
+# So many counts are not all even by chance.
+_TELLING_COUNTS = 20
 _ABSENT = {"", "-", "–", "—", ".", "na", "n/a", "nan"}
 
 
@@ -36,7 +38,7 @@ class Column:
     header: str
     entries: list[Entry] = field(default_factory=list)
     size: str = ""
-    size_is_people: bool = False
+    size_means: str | None = None
     holds_frequencies: bool = False
 
 
@@ -45,8 +47,11 @@ def deliver(columns: list[Column], intake: Intake) -> None:
     for column in columns:
         if intake.wants_population(column.population) and intake.wants_locus(column.locus):
             by_population[column.sheet, name_key(column.population)].append(column)
-    for (sheet, _), group in by_population.items():
-        intake.add_counts(Place(sheet), _Table(group, intake).counts())
+    found = [(sheet, _Table(group, intake)) for (sheet, _), group in by_population.items()]
+    # One file means one thing by "sample size", and the counts of a small table can all be even by chance.
+    in_people = any(table.only_fits_doubled() for _, table in found)
+    for sheet, table in found:
+        intake.add_counts(Place(sheet), table.counts(others_in_people=in_people))
 
 
 class _Table:
@@ -58,14 +63,32 @@ class _Table:
         self._columns = [column for column in columns if self._keep_numbers(column)]
         if empty := [column.locus for column in columns if not column.entries]:
             self._findings.note(f'Left out of "{self._population}", with nothing typed: {listed(empty)}.')
+        self._usable = self._frequencies() if self._has_frequencies() else None
+        self._sizes = [self._size(column) for column, _ in self._usable or []]
 
-    def counts(self) -> list[Count]:
-        def fractional(column: Column) -> bool:
-            return column.holds_frequencies or any(_value(entry) % 1 for entry in column.entries)
-
-        if 2 * sum(map(fractional, self._columns)) > sum(len(column.entries) > 1 for column in self._columns):
-            return self._from_frequencies()
+    def counts(self, *, others_in_people: bool) -> list[Count]:
+        if self._usable is not None:
+            return self._from_frequencies(self._usable, self._sizes_are_people(others_in_people))
         return [count for column in self._columns for count in self._as_counts(column)]
+
+    def only_fits_doubled(self) -> bool:
+        sized = self._sized()
+        as_given = sum(locus.counts(size) is not None for _, locus, size in sized)
+        doubled = sum(locus.counts(size * _copies_a_person(c.locus)) is not None for c, locus, size in sized)
+        return doubled - as_given > as_given / 4 and 2 * doubled >= len(sized)
+
+    def _sized(self) -> list[tuple[Column, Frequencies, int]]:
+        return [(*pair, size) for pair, size in zip(self._usable or [], self._sizes, strict=True) if size]
+
+    def _has_frequencies(self) -> bool:
+        def fractional(column: Column) -> bool:
+            values = list(map(_value, column.entries))
+            whole_percentages = (
+                not column.size and (self._given_total(column) or 0) > 102 and abs(sum(values) - 100) < 2
+            )
+            return column.holds_frequencies or whole_percentages or any(value % 1 for value in values)
+
+        return 2 * sum(map(fractional, self._columns)) > sum(len(column.entries) > 1 for column in self._columns)
 
     def _keep_numbers(self, column: Column) -> bool:
         values = [entry.text for entry in column.entries if entry.text.casefold() not in _ABSENT]
@@ -103,6 +126,8 @@ class _Table:
                 self._problem(column, f"count {entry.text} {error}.", entry)
         total, size = sum(count.copies for count in counts), self._size(column)
         if size is None:
+            if 0 < len(words := [count.allele for count in counts if not repeat_label(count.allele)]) < len(counts) / 2:
+                self._findings.note(f"Counted as alleles, though the others are numbers: {listed(words)}.")
             given = self._given_total(column)
             if given and total > given:
                 self._problem(column, f"the counts of {column.locus} add to {total:,}, above the {given:,} given.")
@@ -118,10 +143,8 @@ class _Table:
         people = self._options.people
         return people * _copies_a_person(column.locus) if people else self._options.alleles
 
-    def _from_frequencies(self) -> list[Count]:
-        usable = self._frequencies()
-        sizes = [self._size(column) for column, _ in usable]
-        in_people = self._sizes_are_people(usable, sizes)
+    def _from_frequencies(self, usable: list[tuple[Column, Frequencies]], in_people: bool | None) -> list[Count]:
+        sizes = self._sizes
         totals = [
             size * (_copies_a_person(column.locus) if in_people else 1) if size else self._given_total(column)
             for (column, _), size in zip(usable, sizes, strict=True)
@@ -151,7 +174,7 @@ class _Table:
                 )
         if not mostly_fits and any(counts is None for counts in found):
             self._refuse_table([usable[at] for at in misfits], known[misfits[0]], unsettled=in_people is None)
-        elif self._options.people and not any(sizes):
+        elif self._options.people:
             self._check_not_doubled([c for at, c in enumerate(found) if c is not None and at not in misfits])
         return [
             Count(column.population, column.locus, entry.allele, copies, entry.row)
@@ -190,25 +213,26 @@ class _Table:
             self._findings.note(f"Rows that are not alleles are passed over: {rows}.")
             column.entries = numbered
 
-    def _sizes_are_people(self, usable: list[tuple[Column, Frequencies]], sizes: list[int | None]) -> bool | None:
-        """Alleles, if they give whole counts as they are; people, if only when doubled; None if neither."""
-        sized = [(column, locus, size) for (column, locus), size in zip(usable, sizes, strict=True) if size]
-        if not sized:
+    def _sizes_are_people(self, others_in_people: bool) -> bool | None:
+        """As the file or the user says; else by arithmetic; None if that settles nothing."""
+        if not (sized := self._sized()):
             return False
         options, stated = self._options, {size for _, _, size in sized}
-        as_given = sum(locus.counts(size) is not None for _, locus, size in sized)
-        doubled = sum(locus.counts(size * _copies_a_person(c.locus)) is not None for c, locus, size in sized)
         if (given := options.people or options.alleles) and not stated & {given, 2 * given, given / 2}:
             self._problem(
-                sized[0][0],
-                f"the file gives a sample size of {sized[0][2]:,}, not {given:,}. Leave the option out.",
+                sized[0][0], f"the file's sample size is {sized[0][2]:,}, not {given:,}. Leave the option out."
             )
-        if any(column.size_is_people for column, _, _ in sized):
-            people = True
-        elif 2 * max(as_given, doubled) >= len(sized) and not any(locus.too_coarse(n) for _, locus, n in sized):
-            people = doubled - as_given > as_given / 4
+        fitting = [counts for _, locus, size in sized if (counts := locus.counts(size)) is not None]
+        if said := {column.size_means for column, _, _ in sized} - {None}:
+            people = "people" in said
         elif given:
             people = given in stated if options.people else given not in stated
+        elif any(locus.too_coarse(size) for _, locus, size in sized):
+            return None
+        elif self.only_fits_doubled():
+            people = True
+        elif 2 * len(fitting) >= len(sized):
+            people = others_in_people and sum(map(len, fitting)) < _TELLING_COUNTS
         else:
             return None
         meaning = "people" if people else "alleles"
@@ -235,7 +259,7 @@ class _Table:
 
     def _check_not_doubled(self, found: list[Ints]) -> None:
         counts = [int(count) for some in found for count in some]
-        if len(counts) >= 20 and math.gcd(*counts) % 2 == 0:
+        if len(counts) >= _TELLING_COUNTS and math.gcd(*counts) % 2 == 0:
             people = self._options.people
             self._findings.problem(
                 f"With {people} people every count is even, so {people} must be alleles. Give --alleles {people}."

@@ -29,7 +29,7 @@ def deliver(profiles: Profiles, intake: Intake) -> None:
     findings, options = intake.findings, intake.options
     if options.people or options.alleles:
         raise invalid("people", "this file holds genotypes, which need no sample size. Leave the option out.")
-    kept = (profiles.first >= 0).any(axis=1) | (profiles.second == TOO_MANY).any(axis=1)
+    kept = (profiles.first != BLANK).any(axis=1) | (profiles.second != BLANK).any(axis=1)
     if (control := controls(profiles.samples)).any():
         samples = listed(dict.fromkeys(profiles.samples[at] for at in np.flatnonzero(control)))
         findings.note(f"Control samples are left out: {samples}.")
@@ -41,14 +41,17 @@ def deliver(profiles: Profiles, intake: Intake) -> None:
         calls[:, ~wanted] = calls[~kept] = BLANK
 
     one_column = {locus_name(name).name for page in profiles.pages for name in page.one_column}
+    on_x = np.array([inheritance(name) == "X" for name in profiles.loci])
     haploid = np.array([name in one_column or inheritance(name) in ("Y", "mitochondrial") for name in profiles.loci])
-    on_x = np.array([inheritance(name) == "X" for name in profiles.loci]) & ~haploid
+    haploid &= ~on_x
     diploid = wanted & ~haploid & ~on_x
     settle_single_alleles(profiles, diploid, options.single_allele, findings)
     for locus in np.flatnonzero(wanted).tolist():
         if haploid[locus] or on_x[locus]:
             _settle_single_copies(profiles, locus, males if on_x[locus] else kept, females, intake)
         _drop_unusable(profiles, locus, intake)
+        if not options.single_allele and any(profiles.samples[:1]):
+            _check_coding(profiles, locus, bool(haploid[locus]), intake)
     if (wanted & haploid).any():
         findings.note(f"Haploid, with one gene copy a person: {listed(np.array(profiles.loci)[wanted & haploid])}.")
     drop_repeated_samples(profiles, population, kept, findings)
@@ -116,9 +119,20 @@ def _settle_single_copies(profiles: Profiles, locus: int, single: Flags, females
     second[single & one_allele] = MISSING
     if inheritance(name) == "X":
         second[one_allele & females & ~single] = first[one_allele & females & ~single]
-        advice = f"Add a column for sex or amelogenin, or add --exclude-locus {name!r}."
+        advice = f"Add a column Sex of M and F, or amelogenin, or add --exclude-locus {name!r}."
         profiles.report(intake.findings, one_allele & ~single & ~females, locus, f"may have one X or two. {advice}")
         intake.findings.note("At X markers a man gives one gene copy and a woman two.")
+
+
+def _check_coding(profiles: Profiles, locus: int, haploid: bool, intake: Intake) -> None:
+    """0 and - mean "missing" here. At a SNP or an indel they may be the other allele, or a dosage."""
+    first, second, name = profiles.first[:, locus], profiles.second[:, locus], profiles.loci[locus]
+    suspects = (first == MISSING) if haploid else (first >= 0) & (second == MISSING)
+    if inheritance(name) == "autosomal" and not find_marker(name) and suspects.any():
+        labels = {profiles.labels[n] for n in np.unique(np.r_[first, second]).tolist() if n >= 0}
+        if labels and (labels <= {"1", "2"} if haploid else len(labels) == 1):
+            message = "0 or - may be an allele here, or no call. Recode the alleles, or add --single-allele missing."
+            intake.findings.problem(message, profiles.pages[0].sheet, profiles.rows[suspects.argmax()], name)
 
 
 def _drop_unusable(profiles: Profiles, locus: int, intake: Intake) -> None:

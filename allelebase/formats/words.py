@@ -11,16 +11,20 @@ _SPELLINGS = {
     "locus": "locus loci marker markers locusname markername system variant variantid str snp gene",
     "allele": "allele alleles allelename allelelabel allelelocus allelesloci allelemarker haplotype",
     "count": "count counts allelecount allelecounts ac observed observations occurrences copies obs number nobs",
-    "frequency": "frequency frequencies freq allelefrequency allelefreq af proportion percent relativefrequency",
+    "frequency": "frequency frequencies freq allelefrequency allelefreq af maf proportion percent relativefrequency",
     "size": "n 2n total an samplesize size nalleles ntotal totalalleles allelenumber numberofalleles genecopies "
     "chromosomes nchrobs totalcount sum",
     "people": "people individuals nindividuals npeople persons samples nsamples numberofindividuals",
     "sample": "sample samplename sampleid ind individual individualid id name person subject specimen "
-    "samplecode samplenumber indiv",
+    "samplecode sampleno samplenr samplenumber indiv",
     "sex": "sex gender",
 }
 _ROLES = {word: role for role, words in _SPELLINGS.items() for word in words.split()}
 
+_STATISTICS = re.compile(
+    r"u?h(o|e|obs|exp|et|om)|hwe\w*|p(i|d|e|m|pe|ic|val|value)|mp|tpi|gd|fis|fst|maf|min\w+|n[ae]|ar|"
+    r"(obs|exp)\w*|heterozyg\w+|homozyg\w+|power\w+|match\w+|exact\w+"
+)
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,3})?", re.I | re.A)
 _FORMULA_START = r"'*[=+\-@]."
 
@@ -41,6 +45,18 @@ def roles(header: Sequence[str]) -> dict[str, list[int]]:
         if cell and (name := role(cell)):
             found.setdefault(name, []).append(at)
     return found
+
+
+def size_meaning(label: str) -> str | None:
+    """ "people" or "alleles", if the words beside a sample size say which."""
+    if role(label) == "people" or re.search("individ|people|persons|donors|subjects", label, re.I):
+        return "people"
+    return "alleles" if re.search(r"\b2 ?n\b|alleles|chromosomes|copies", label, re.I) else None
+
+
+def is_statistic(label: str) -> bool:
+    """Journals put rows such as Hobs and PIC under a locus's alleles."""
+    return label.isascii() and bool(_STATISTICS.fullmatch(bare(label)))
 
 
 def number(text: str) -> float | None:

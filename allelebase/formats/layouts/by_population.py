@@ -4,7 +4,7 @@ from allelebase.formats import tables
 from allelebase.formats.intake import Intake
 from allelebase.formats.layouts.long_header import STRAY_CELLS, Header, find_header, note_unread
 from allelebase.formats.sheets import Sheet, cell
-from allelebase.formats.words import bare, number, role
+from allelebase.formats.words import bare, is_statistic, number, role, size_meaning
 from allelebase.genetics.labels import locus_name
 
 _ANNOTATIONS = {
@@ -12,6 +12,8 @@ _ANNOTATIONS = {
     "bp",
     "length",
     "repeats",
+    "repeatnumber",
+    "motif",
     "chr",
     "chrom",
     "chromosome",
@@ -49,7 +51,9 @@ def read(sheets: list[tuple[Sheet, Header]], intake: Intake) -> None:
                 blank = tables.Column(header.cells[n], name, sheet.name, header.cells[n])
                 column = columns.setdefault((sheet.name, n, key), blank)
                 if role(label) in ("size", "people"):
-                    column.size, column.size_is_people = cell(row, n), role(label) == "people"
+                    column.size, column.size_means = cell(row, n), size_meaning(label)
+                elif is_statistic(label):
+                    intake.findings.note(f"Rows named {label} are statistics, and are passed over.")
                 else:
                     column.entries.append(tables.Entry(label, cell(row, n), at))
     tables.deliver(list(columns.values()), intake)

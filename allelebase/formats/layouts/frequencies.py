@@ -10,7 +10,7 @@ from allelebase.formats.layouts.long_header import (
     sheet_population,
 )
 from allelebase.formats.sheets import Row, Sheet, cell
-from allelebase.formats.words import number
+from allelebase.formats.words import number, size_meaning
 from allelebase.genetics.labels import locus_name, name_key
 
 Groups = dict[tuple[str, str], list[tuple[int, Row]]]
@@ -51,7 +51,7 @@ def read(sheets: list[tuple[Sheet, Header]], intake: Intake) -> None:
             )
             column.entries = [tables.Entry(cell(row, allele), cell(row, values), at) for at, row in rows]
             column.size, column.holds_frequencies = cell(first, size), count is None
-            column.size_is_people = size in header.roles.get("people", [])
+            column.size_means = size_meaning(header.title(size) or "")
             columns.append(column)
             for at, row in rows:
                 if not cell(row, values):

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from allelebase.arrays import Ints
 from allelebase.errors import shortened
-from allelebase.formats.arrow import indices
+from allelebase.formats.arrow import flags, indices
 from allelebase.formats.findings import MOST_LISTED, Findings
 from allelebase.formats.layouts.genotypes import paired_calls
 from allelebase.formats.layouts.long_header import STRAY_CELLS, Header, find_header
@@ -21,7 +21,11 @@ from allelebase.genetics.labels import locus_name
 
 def recognise(sheet: Sheet) -> Header | None:
     header = find_header(sheet, ["locus"])
-    return header if header and len(_allele_columns(header)) > 1 else None
+    if header is None or header.roles.keys() & {"frequency", "count"} or len(_allele_columns(header)) < 2:
+        return None
+    # Without samples it is one profile, unless it is a list of SNPs whose A1 and A2 are the possible alleles.
+    has_samples = "sample" in header.roles or any(bare(title).startswith("sample") for title in header.cells)
+    return header if has_samples or "allele1" in map(bare, header.cells) else None
 
 
 def _allele_columns(header: Header) -> list[int]:
@@ -45,6 +49,11 @@ def read_page(sheet: Sheet, header: Header, vocabulary: Vocabulary, findings: Fi
                 findings.problem(STRAY_CELLS, sheet.name, row)
         calls = paired_calls([vocabulary.calls(columns[at]) for at in _allele_columns(header)])
         filled = (calls != BLANK).any(axis=1)
+        if "sampletype" in titles:
+            kinds = pc.ascii_lower(columns[titles.index("sampletype")])
+            if (is_control := flags(pc.match_substring_regex(kinds, "control|ladder")) & filled).any():
+                findings.note("Rows whose Sample Type is a control or a ladder are left out.")
+                filled &= ~is_control
         group, name, marker = (
             pa.repeat("", len(rows)) if at is None else columns[at] for at in (population, sample, locus)
         )
@@ -63,7 +72,11 @@ def read_page(sheet: Sheet, header: Header, vocabulary: Vocabulary, findings: Fi
     ]:
         message = f'sample "{shortened(samples[person[at]])}" is repeated with other alleles. Rename or delete one.'
         findings.problem(message, sheet.name, rows[at], list(loci)[which[at]])
-    if np.count_nonzero((genotypes != BLANK).any(axis=2)) < len(entries):
+    repeated = np.count_nonzero((genotypes != BLANK).any(axis=2)) < len(entries)
+    if "" in samples and (repeated or len(samples) > 1):
+        message = "it does not say whose alleles these are. Give every row its sample, in a column Sample Name."
+        findings.problem(message, sheet.name, rows[(person == samples.index("")).argmax()])
+    elif repeated:
         findings.note("Rows that repeat a sample's alleles at a marker are counted once.")
     first_rows = np.zeros(len(people), np.int64)
     first_rows[person[::-1]] = rows[::-1]

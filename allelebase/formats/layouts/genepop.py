@@ -73,7 +73,7 @@ def read_page(sheet: Sheet, first_pop: int, vocabulary: Vocabulary, findings: Fi
 
 
 def _is_pop(row: Row) -> bool:
-    return len(row) == 1 and row[0].casefold() == "pop"
+    return len(row) == 1 and bool(re.fullmatch(r"pop( [^,]*)?", row[0], re.I)) and not re.search(r"\d{4}", row[0])
 
 
 def _line(sheet: Sheet, row: Row) -> str:

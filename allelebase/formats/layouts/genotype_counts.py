@@ -6,7 +6,7 @@ from allelebase.errors import shortened
 from allelebase.formats.intake import Count, Intake, Place
 from allelebase.formats.layouts.long_header import STRAY_CELLS, Header, find_header, sheet_population
 from allelebase.formats.sheets import Sheet, cell
-from allelebase.formats.words import bare, unguarded, whole_number
+from allelebase.formats.words import bare, role, unguarded, whole_number
 from allelebase.genetics.labels import locus_name, name_key, repeat_label
 
 
@@ -34,7 +34,7 @@ def read(sheets: list[tuple[Sheet, Header]], intake: Intake) -> None:
                 cell(row, locus),
                 cell(row, people),
             )
-            if at <= header.row or not intake.wants_locus(name):
+            if at <= header.row or role(name) == "size" or not intake.wants_locus(name):
                 continue
             pair = [unguarded(cell(row, column)) for column in alleles]
             genotype = (name_key(group), locus_name(name).key, *sorted(repeat_label(a) or a for a in pair))

@@ -43,10 +43,14 @@ def recognise(sheet: Sheet) -> Header | None:
             continue
         width = max((len(cells) for _, cells in top[at + 1 :]), default=0)
         sample, population, sex = (found.get(name, [None])[0] for name in ("sample", "population", "sex"))
+        sample = next((n for n in found.get("sample", []) if bare(row[n]).startswith("sample")), sample)
         taken = {n for some in found.values() for n in some}
         if sample is None and 0 not in taken and not find_marker(_stem(row[0])) and row[0] != row[1] and row[1]:
             sample = 0
-        loci, unread = _loci(row + [""] * (width > len(row)), taken | {sample})
+        whole = {
+            n for _, cells in top[at + 1 :] for n, text in enumerate(cells) if "/" in text and text.upper() != "N/A"
+        }
+        loci, unread = _loci(row + [""] * (width > len(row)), taken | {sample}, whole)
         markers = [name for name in loci if find_marker(name)]
         paired = any(len(columns) > 1 for columns in loci.values())
         calls = (cell(cells, columns[0]) for _, cells in top[at + 1 : at + 4] for columns in loci.values())
@@ -64,14 +68,16 @@ def recognise(sheet: Sheet) -> Header | None:
     return None
 
 
-def _loci(header: Row, taken: set[int | None]) -> tuple[dict[str, list[int]], list[str]]:
+def _loci(header: Row, taken: set[int | None], whole: set[int]) -> tuple[dict[str, list[int]], list[str]]:
     """Each locus's columns: its name twice, or with an empty header after it, or with suffixes like _1 and _2."""
     by_name: dict[str, list[int]] = {}
     stems = [locus_name(_stem(text)).key for text in header]
     shared = {key for key, times in zip(*np.unique(stems, return_counts=True), strict=True) if 2 <= times <= 3}
-    # ADH-1 and ADH-2 are two loci when each has two columns of its own.
+    # ADH-1 and ADH-2 are two loci when each has two columns of its own, or whole genotypes in its cells.
     doubled = {
-        text for at, text in enumerate(header) if cell(header, at + 1) == text or header[at + 1 : at + 2] == [""]
+        text
+        for at, text in enumerate(header)
+        if at in whole or cell(header, at + 1) == text or header[at + 1 : at + 2] == [""]
     }
     names: dict[str, str] = {}
     for at, text in enumerate(header):
@@ -153,6 +159,8 @@ def _split_cells(column: pa.StringArray, vocabulary: Vocabulary, locus: str) -> 
     for text in encoded.dictionary.to_pylist():
         if find_marker(locus) or "/" in text:
             text = re.sub(r"(?<=\d),(?=[1-4](?![\d.]))", ".", text)  # 9,3 is an allele, since 3 hardly is
+        if not locus.casefold().startswith("mh"):  # a microhaplotype's one allele is itself A|C
+            text = re.sub(r"^([ACGTN])[|:]?([ACGTN])$|^(\d{3})(\d{3})$|^(\d+)\|(\d+)$", r"\1\3\5/\2\4\6", text.strip())
         whole = text.strip().casefold() in ("n/a", "#n/a", "off ladder")
         parts = [text] if whole else re.split(r"\s*[/,;]\s*|\s+|(?<=\d)-(?=\d)", text.strip())
         codes = [*map(vocabulary.call, parts), BLANK]

@@ -4,7 +4,7 @@ from allelebase.formats import tables
 from allelebase.formats.intake import Intake
 from allelebase.formats.layouts.long_header import STRAY_CELLS
 from allelebase.formats.sheets import Sheet, cell
-from allelebase.formats.words import role
+from allelebase.formats.words import role, size_meaning
 from allelebase.genetics.markers import find_marker
 
 
@@ -35,7 +35,7 @@ def read(sheets: list[tuple[Sheet, int]], intake: Intake) -> None:
                     intake.findings.problem(STRAY_CELLS, sheet.name, at)
                 for n, column in block.items():
                     if not row[0] or role(row[0]) in ("size", "people"):
-                        column.size, column.size_is_people = cell(row, n), not row[0]
+                        column.size, column.size_means = cell(row, n), size_meaning(row[0] or "people")
                     else:
                         column.entries.append(tables.Entry(row[0], cell(row, n), at))
     tables.deliver(columns, intake)

@@ -37,5 +37,7 @@ def read(intake: Intake) -> None:
                 for frequency in origin.findall("frequency")
             ]
             population = origin.get("name", "")
-            columns.append(tables.Column(population, locus, None, population, entries, origin.get("n", ""), True, True))
+            columns.append(
+                tables.Column(population, locus, None, population, entries, origin.get("n", ""), "people", True)
+            )
     tables.deliver(columns, intake)

@@ -42,7 +42,13 @@ def read_header(source: Source, stream: IO[bytes]) -> Header:
     if len(columns) < 8:
         raise InvalidInput(f"{source.name}, row {len(lines)}: a VCF has eight or more columns, separated by tabs.")
     text = "\n".join(lines[:-1])
-    return Header(len(lines), _build(text), re.findall(r"^##INFO=<ID=(A[CN]\w*)", text, re.M), columns[9:])
+    # Tags that the header does not declare show in the first records.
+    start = source.start.decode(errors="replace")
+    tags = re.findall(r"^##INFO=<ID=([^,>]+)", text, re.M) + re.findall(
+        r"[;\t]([\w.-]{2,100})=", start.partition("#CHROM")[2]
+    )
+    counting = [tag for tag in dict.fromkeys(tags) if re.search(r"^A[CN](_|$)|_A[CN]$", tag)]
+    return Header(len(lines), _build(text), counting, columns[9:])
 
 
 def _build(header: str) -> str | None:
@@ -56,12 +62,17 @@ def _build(header: str) -> str | None:
     return next(iter(known + [name for name in assemblies if name.isprintable()]), None)
 
 
-def population_tags(tags: list[str]) -> dict[str, str]:
-    """Each population, with what follows AC and AN in its tags."""
-    suffixes = [tag[3:] for tag in dict.fromkeys(tags) if tag.startswith("AC_") and f"AN_{tag[3:]}" in tags]
+def population_tags(tags: list[str]) -> dict[str, tuple[str, str]]:
+    """Each population, with its AC and AN tags."""
+    pairs = {}
+    for tag in tags:
+        if tag.startswith("AC_") and (total := f"AN{tag[2:]}") in tags:
+            pairs[tag[3:]] = (tag, total)
+        elif tag.endswith("_AC") and (total := f"{tag[:-2]}AN") in tags:
+            pairs[tag[:-3]] = (tag, total)
     # A file of exomes and genomes together has its populations under "joint" alone.
     for prefix in ("", "joint_"):
-        names = [suffix.removeprefix(prefix) for suffix in suffixes if suffix.startswith(prefix)]
+        names = [name.removeprefix(prefix) for name in pairs if name.startswith(prefix)]
         whole = [
             name
             for name in names
@@ -69,5 +80,5 @@ def population_tags(tags: list[str]) -> dict[str, str]:
             and not any(name.startswith(f"{other}_") or name.endswith(f"_{other}") for other in names)
         ]
         if whole:
-            return {name: f"_{prefix}{name}" for name in whole}
+            return {name: pairs[prefix + name] for name in whole}
     return {}

@@ -33,7 +33,7 @@ def assign(samples: list[str], intake: Intake) -> tuple[list[str], Ints]:
     assigned: dict[str, str] = {}
     for row in rows[first:]:
         sample, name = cell(row, sample_column), cell(row, column)
-        if sample in known and name and intake.wants_population(name):
+        if sample in known and name not in ("", ".") and intake.wants_population(name):
             populations.setdefault(name_key(name), name)
             if assigned.setdefault(sample, name_key(name)) != name_key(name):
                 raise invalid("panel", f'sample "{shortened(sample)}" is in two populations. Keep one row.')

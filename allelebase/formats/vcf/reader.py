@@ -1,6 +1,7 @@
 """Each ALT of a VCF becomes a variant locus, with its record's own total."""
 
 import functools
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import IO
@@ -69,10 +70,11 @@ def _counting(header: Header, intake: Intake) -> tuple[list[str], Counting]:
         populations, population_of = assign(header.samples, intake)
         intake.people = int((population_of >= 0).sum())
         return populations, CallCounter(population_of, intake.findings).count
-    if others := [tag for tag in header.tags if tag.startswith("AC") and tag[2:] not in (tags.values() or [""])]:
+    used = tags or {intake.unnamed_population(): ("AC", "AN")}
+    counts, totals = zip(*used.values(), strict=True)
+    if others := [tag for tag in header.tags if re.search("^AC|AC$", tag) and tag not in counts]:
         intake.findings.note(f"Totals, splits, subsets and maxima are not further populations: {listed(others, 6)}.")
-    tags = tags or {intake.unnamed_population(): ""}
-    return list(tags), functools.partial(count_sites, suffixes=list(tags.values()), findings=intake.findings)
+    return list(used), functools.partial(count_sites, names=[*counts, *totals], findings=intake.findings)
 
 
 def _numbered_blocks(source: Source, stream: IO[bytes], row: int) -> Iterator[tuple[int, bytes]]:

@@ -16,13 +16,12 @@ from allelebase.genetics.counts import run_starts
 _UNKNOWN, _MALFORMED = -1, -2
 
 
-def count_sites(records: Records, suffixes: list[str], findings: Findings) -> tuple[Ints, Ints]:
-    """ALT counts and totals, each variants × populations. A total of 0 is no data."""
-    entries = pc.split_pattern(pa.array([fields[7] for fields in records.fields], pa.binary()), ";")
+def count_sites(records: Records, names: list[str], findings: Findings) -> tuple[Ints, Ints]:
+    """ALT counts and totals, each variants × populations. `names` are the AC tags and then the AN tags."""
+    entries = pc.split_pattern(pa.array([fields[7].rstrip() for fields in records.fields], pa.binary()), ";")
     texts, owners = entries.flatten(), pc.list_parent_indices(entries).to_numpy()
-    near = flags(pc.or_(pc.starts_with(texts, "AC"), pc.starts_with(texts, "AN")))
+    near = flags(pc.is_in(pc.binary_slice(texts, 0, 2), pa.array({name.encode()[:2] for name in names})))
     pairs = pc.split_pattern(pc.binary_join_element_wise(texts.filter(near), pa.scalar(b""), pa.scalar(b"=")), "=")
-    names = [f"{tag}{suffix}" for tag in ("AC", "AN") for suffix in suffixes]
     tag = pc.index_in(pc.list_element(pairs, 0), pa.array(names, pa.binary())).fill_null(-1).to_numpy()
     lists = pc.split_pattern(pc.list_element(pairs, 1).filter(tag >= 0), ",")
     owners, tag = owners[near][tag >= 0], tag[tag >= 0]
@@ -30,7 +29,7 @@ def count_sites(records: Records, suffixes: list[str], findings: Findings) -> tu
     encoded = lists.flatten().dictionary_encode()
     values = np.array([*map(_number, encoded.dictionary.to_pylist()), _UNKNOWN])[np.r_[encoded.indices.to_numpy(), -1]]
     lengths = pc.list_value_length(lists).to_numpy()
-    starts, width = run_starts(lengths)[:-1], len(suffixes)
+    starts, width = run_starts(lengths)[:-1], len(names) // 2
     siblings, nth_sibling = _split_sites(records)
     still_joined = (tag < width) & (lengths > 1) & (lengths == siblings[owners])
     if still_joined.any():
