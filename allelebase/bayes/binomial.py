@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta
-from scipy.special import betaln, xlog1py, xlogy
+from scipy.special import xlog1py, xlogy
 
 from allelebase import limits
 from allelebase.arrays import Floats
-from allelebase.bayes.beta import log_choose
+from allelebase.bayes.beta import log_choose, log_rising
 from allelebase.bayes.classical import ClassicalProportion, classical_proportion
 from allelebase.bayes.distributions import Beta, BetaMixture
 from allelebase.bayes.summaries import (
@@ -190,7 +190,9 @@ def _updated(prior: BetaMixture, x: Floats, n: Floats, field: str) -> tuple[list
         raise invalid(field, f"with the data its shapes pass the limit of {LARGEST_SHAPE:g}.")
     if min(prior.alpha.min(), prior.beta.min()) <= 0:
         return list(map(BetaMixture, np.ones_like(alpha), alpha, beta)), [math.nan] * len(x)
-    joint = xlogy(1, prior.weights) + betaln(alpha, beta) - betaln(prior.alpha, prior.beta)
+    hits, trials = np.cumsum(x)[:, None], np.cumsum(n)[:, None]
+    joint = xlogy(1, prior.weights) + log_rising(prior.alpha, hits) + log_rising(prior.beta, trials - hits)
+    joint -= log_rising(prior.alpha + prior.beta, trials)
     marginal = np.logaddexp.reduce(joint, axis=1)
     weights = np.exp(joint - marginal[:, None])
     weights /= weights.sum(axis=1, keepdims=True)

@@ -187,9 +187,14 @@ class BetaMixture:
         from scipy.optimize import brentq
 
         def root(target: float, low: float, high: float) -> float:
-            if self._below(np.array(low)) >= target or self._below(np.array(high)) <= target:
-                return high
-            return float(brentq(lambda x: self._below(np.array(x)) - target, low, high, xtol=1e-300, disp=False))
+            def miss(log_x: float) -> float:
+                return float(self._below(np.exp(np.array(log_x))) - target)
+
+            # In logs, since a small shape puts the answer hundreds of digits below one.
+            ends = math.log(max(low, 1e-307)), math.log(max(high, 1e-307))
+            if miss(ends[0]) >= 0 or miss(ends[1]) <= 0:
+                return low if miss(ends[0]) >= 0 else high
+            return math.exp(brentq(miss, *ends, xtol=1e-16, maxiter=300, disp=False))
 
         # The mixture's quantile lies between the least and the greatest of its components'.
         parts = quantile(self.alpha, self.beta, q[:, None])

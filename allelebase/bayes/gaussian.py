@@ -52,7 +52,7 @@ def normal(
     start = Normal(prior.mean, prior.sd) if isinstance(prior, NormalBelief) else None
     worth = (sd / start.sd) ** 2 if start else 0.0  # the prior, in observations
     n = worth + np.arange(1, len(x) + 1)
-    means = x[0] + (np.cumsum(x - x[0]) + (worth * (start.mean - x[0]) if start else 0)) / n
+    means = (np.cumsum(x) + (worth * start.mean if start else 0)) / n
     steps = list(map(NormalBelief, means.tolist(), (sd / np.sqrt(n)).tolist()))
     posterior = Normal(steps[-1].mean, steps[-1].sd)
     if posterior.sd < max(1e-14 * abs(posterior.mean), 1e-30):

@@ -47,8 +47,12 @@ def discrete(
     likelihoods: Annotated[list[dict[Label, Weight]], Meta(max_length=10 * limits.STEPS)] | None = None,
     predict: dict[Label, dict[Label, Probability]] | None = None,
     compare: tuple[Label, Label] | None = None,
+    log_prior: dict[Label, Annotated[float, Meta(ge=-1e100, le=0)] | None] | None = None,
 ) -> DiscreteUpdate:
-    """Update named hypotheses. The prior may be probabilities, weights or odds: only ratios count."""
+    """Update named hypotheses. The prior may be probabilities, weights or odds: only ratios count.
+
+    A probability under 1e-308 is 0. To carry one on, also send `log_posterior` back as `log_prior`.
+    """
     names, likelihoods, predict = list(prior), likelihoods or [], predict or {}
     if len(names) * (len(likelihoods) + len(predict)) > limits.LIKELIHOOD_CELLS:
         raise invalid("likelihoods", f"together they hold more than {limits.LIKELIHOOD_CELLS:,} numbers.")
@@ -62,7 +66,12 @@ def discrete(
         return [given[name] for name in names]
 
     rows = [list(prior.values()), *(in_order(row, f"likelihoods[{i}]") for i, row in enumerate(likelihoods))]
-    joint = np.cumsum(xlogy(1, rows), axis=0)
+    terms = xlogy(1, rows)
+    if log_prior:
+        terms[0] = in_order({name: -math.inf if log is None else log for name, log in log_prior.items()}, "log_prior")
+        if np.isneginf(terms[0]).all():
+            raise invalid("log_prior", "every hypothesis is impossible.")
+    joint = np.cumsum(terms, axis=0)
     marginal = np.logaddexp.reduce(joint, axis=1)
     if np.isneginf(marginal[-1]):
         field = f"likelihoods[{np.isneginf(marginal).argmax() - 1}]"

@@ -19,7 +19,7 @@ class Marker:
 
     def allows(self, allele: str) -> bool:
         """Whether a tidied label is a repeat number in range, with at most four extra bases."""
-        return bool(re.fullmatch(r"[<>]?\d+(\.[1-4])?", allele)) and (
+        return bool(re.fullmatch(r"[<>]?\d+(\.[1-4])?", allele, re.A)) and (
             self.lowest <= float(allele.lstrip("<>")) <= self.highest
         )
 
@@ -60,17 +60,20 @@ def find_marker(name: str) -> Marker | None:
 
 
 def inheritance(name: str) -> str:
-    """ "autosomal", "X", "Y", "mitochondrial" or "amelogenin", as far as a locus's name tells."""
+    """ "autosomal", "X", "Y", "mitochondrial", "amelogenin" or "quality", as far as a locus's name tells."""
     marker, text = find_marker(name), name.casefold()
     if marker:
-        return {"X": "X", "Y": "Y", "XY": "amelogenin"}.get(marker.chromosome, "autosomal")
-    if re.match(r"dy[sf][ _-]?\d|(chr)?y[-:_ ]\d|chry\b|mh0?y|sry$|ycaii", text):
-        return "Y"
-    if re.match(r"dxs[ _-]?\d|(chr)?x[-:_ ]\d|chrx\b|mh0?x", text):
-        return "X"
-    if re.match(r"mt[ _-]?dna|(chr)?mt?[-:_ .]\d|mt$|hv[rs]?[ _-]?[123i]+$|mito", text):
-        return "mitochondrial"
-    return "autosomal"
+        return {"X": "X", "Y": "Y", "XY": "amelogenin", "QC": "quality"}.get(marker.chromosome, "autosomal")
+    return next((how for how, pattern in _NOT_AUTOSOMAL.items() if pattern.match(text)), "autosomal")
+
+
+_NOT_AUTOSOMAL = {
+    "Y": re.compile(r"dy[sfz][ _-]?\d|(chr)?y[-:_ ]|chry\b|y.?gata|mh0?y|sry$|ycaii|nc_000024"),
+    "X": re.compile(r"dxs[ _-]?\d|(chr)?x[-:_ ]|chrx\b|mh0?x|nc_000023"),
+    "mitochondrial": re.compile(
+        r"mt[ _-]?dna|(chr)?mt[-:_ .\d]|(chr)?m[:_ .]\d|mt$|hv[rs]?[ _-]?[123i]+$|mito|nc_012920"
+    ),
+}
 
 
 def is_multicopy(name: str) -> bool:

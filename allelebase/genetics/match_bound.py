@@ -5,7 +5,14 @@ from scipy.special import expit, logit, ndtr, ndtri
 
 from allelebase.arrays import Floats
 from allelebase.bayes.beta import quantile
-from allelebase.genetics.matching import Frequencies, Genotypes, Zygosity, conditioned, match_probability
+from allelebase.genetics.matching import (
+    Frequencies,
+    Genotypes,
+    Zygosity,
+    conditioned,
+    frequencies_by,
+    match_probability,
+)
 
 _BINS = 4096
 
@@ -43,7 +50,9 @@ def log_upper_bound(genotypes: Genotypes, theta: float, relationship: str, level
             logs.append(np.log(match_probability(zygosity, Frequencies(p, q, p * q), theta, relationship)))
             weights.append(np.full(len(p), weight / len(p)))
         loci.append((np.concatenate(logs), np.concatenate(weights)))
-    return min(_quantile_of_sum(loci, level), 0.0)
+    # Over thousands of loci the product is so skewed that its quantile falls under its mean.
+    means = match_probability(genotypes.zygosity, frequencies_by("bayes", genotypes, theta), theta, relationship)
+    return min(max(_quantile_of_sum(loci, level), float(np.log(means).sum())), 0.0)
 
 
 def _quantile_of_sum(loci: list[tuple[Floats, Floats]], level: float) -> float:

@@ -1,13 +1,16 @@
 """Telling from counts alone that two populations share people, so that neither lends to the other."""
 
+import math
+
 import numpy as np
 from scipy.special import betainc, gammainc
 
-from allelebase.arrays import Floats, Ints
+from allelebase.arrays import Flags, Floats, Ints
+from allelebase.bayes.beta import log_choose
 from allelebase.genetics.counts import CountTable
 
 TOO_CLOSE = 1e-4
-TOO_NESTED = 0.01
+TOO_NESTED = 0.05
 # Pools are published with corrections that their parts lack, so sums may miss by this share.
 POOL_SLACK = 0.02
 
@@ -16,7 +19,9 @@ def sharing(table: CountTable, population: int, others: Ints) -> dict[int, str]:
     """Those of `others` that share people with the population, each with the reason."""
     own, theirs, own_total, their_total = _shared_counts(table, population, others)
     reasons = dict.fromkeys(
-        others[_closeness(own, theirs, own_total, their_total) < TOO_CLOSE].tolist(),
+        others[
+            (_closeness(own, theirs, own_total, their_total) < TOO_CLOSE) | _has_a_copied_locus(table, own, theirs)
+        ].tolist(),
         "its counts are closer to this population's than independent samples can be",
     )
     excess, shortfall = np.maximum(own - theirs, 0).sum(axis=0), np.maximum(theirs - own, 0).sum(axis=0)
@@ -97,9 +102,25 @@ def _closeness(own: Floats, theirs: Floats, own_total: Floats, their_total: Floa
     return np.where(freedom > 0.01, gammainc(np.maximum(freedom, 0.01) / 2, statistic / 2), 1.0)
 
 
+def _has_a_copied_locus(table: CountTable, own: Floats, theirs: Floats) -> Flags:
+    """Independent samples have the same count x with a chance of about 1/√(4πx); a locus's largest comes free."""
+    same = table.per_locus(np.abs(own - theirs)) == 0
+    surprise = np.log1p(4 * np.pi * own.max(axis=1, initial=0)) / 2
+    at_locus = table.per_locus(surprise) - np.maximum.reduceat(surprise, table.starts[:-1]) if table.loci else surprise
+    typed = table.per_locus(theirs) > 0
+    return np.asarray((same & typed)[at_locus > np.log(max(len(table.loci), 1) / TOO_CLOSE)].any(axis=0))
+
+
 def _nesting_chance(part: Floats, whole: Floats, part_total: Floats, whole_total: Floats) -> float:
-    """The chance that an independent sample of the same population has no count above the larger one's."""
+    """The chance that an independent sample has no count above the larger one's, and as many equal to it.
+
+    A pool has exactly its part's count wherever the rest of it lacks an allele. Fisher's method joins the two.
+    """
     both = (part + whole)[whole > 0]
     share = (part_total / np.maximum(part_total + whole_total, 1))[whole > 0]
-    most = np.floor(both / 2)
-    return max(float(betainc(both - most, most + 1, 1 - share).prod()), 1e-300)
+    half = np.floor(both / 2)
+    none_above = float(betainc(both - half, half + 1, 1 - share).prod())
+    ties_expected = np.exp(log_choose(both, half) + half * np.log(share * (1 - share)))[both == 2 * half].sum()
+    ties = np.count_nonzero((part == whole)[whole > 0])
+    product = max(none_above * (float(gammainc(ties, ties_expected)) if ties else 1), 1e-300)
+    return product * (1 - math.log(product))

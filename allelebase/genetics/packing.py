@@ -127,11 +127,15 @@ class Digest:
         # A sum, because these are written in the order of their loci and read in the order of their numbers.
         self._rs_sum += sum(number * (rank + 1) for number, rank in zip(numbers, ranks, strict=True))
 
-    def hashes(self, population_keys: Sequence[str]) -> Hashes:
+    def hashes(self, population_keys: Sequence[str], facts: object) -> Hashes:
+        """`facts` is whatever else is stored of the dataset that answers depend on."""
+
         def of(*texts: str) -> str:
             return hashlib.sha256("\n".join(texts).encode()).hexdigest()
 
         digests = {name: column.hexdigest() for name, column in self._columns.items()}
         counts = of(digests["keys"], digests["alleles"], digests["counts"])
         named = of(counts, *population_keys)
-        return Hashes(named, counts, of(named, *digests.values(), str(self._rs_sum)))
+        return Hashes(
+            named, counts, of(named, *digests.values(), str(self._rs_sum), msgspec.json.encode(facts).decode())
+        )

@@ -34,6 +34,12 @@ class Variant(NamedTuple):
         return f"{position_key(self.chromosome, self.position)}-{change}"
 
 
+def site_of(key: str) -> str:
+    """What the variants at one position have in common. Any other locus's key is its own site."""
+    found = re.match(rf"{KEY_PREFIX}.*-\d{{{POSITION_DIGITS}}}-", key)
+    return found[0] if found else key
+
+
 def position_key(chromosome: str, position: int) -> str:
     return f"{KEY_PREFIX}{chromosome:0>2}-{position:0{POSITION_DIGITS}}"
 

@@ -20,6 +20,7 @@ from allelebase.service.questioned import ABSENT, Questioned, Resolved, from_fil
 from allelebase.service.receipts import (
     DROPOUT,
     AlleleUsed,
+    Level,
     LocusMatch,
     Match,
     Matches,
@@ -34,7 +35,7 @@ from allelebase.service.receipts import (
 )
 from allelebase.service.session import Session
 from allelebase.service.smoothing import Smoother
-from allelebase.signatures import Level, Value, checked, converted
+from allelebase.signatures import Value, checked, converted
 
 Populations = Population | Annotated[list[Population], Meta(min_length=1, max_length=100)]
 Many = Meta(min_length=1, max_length=limits.PROFILES)

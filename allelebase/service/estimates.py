@@ -12,7 +12,7 @@ from allelebase.bayes.beta import clopper_pearson
 from allelebase.bayes.summaries import Exceedance, Interval
 from allelebase.errors import invalid, shortened
 from allelebase.genetics.counts import CountTable
-from allelebase.genetics.labels import Kind, allele_label, name_objection, repeat_label
+from allelebase.genetics.labels import Kind, allele_label, allele_order, name_objection, repeat_label
 from allelebase.genetics.lenders import MOST_WEIGHTED
 from allelebase.genetics.markers import find_marker
 from allelebase.genetics.posterior import OTHER, credible_limits, filtering_allele_frequency, marginals
@@ -142,7 +142,7 @@ def estimates(
             exceedance,
             snapshot.build if variant else None,
             approximate,
-            None if listed else _warning(table, locus, label),
+            None if count or variant or label == "other" else doubt_about(table, locus, label, population),
         )
         for (
             locus, (_, label), variant, count, total, pseudocount, strength, listed, a, b,
@@ -159,13 +159,24 @@ def _named_shares(table: CountTable, shares: Floats) -> list[dict[str, float]]:
     return [{names[at]: row[at] for at in largest if row[at]} for largest, row in zip(order, rounded, strict=True)]
 
 
-def _warning(table: CountTable, locus: int, label: str) -> str | None:
-    """A mistyped allele is novel too, and its small probability must not pass unremarked."""
-    if label == "other":
-        return None
-    marker = find_marker(table.loci[locus])
+def doubt_about(table: CountTable, locus: int, label: str, population: int) -> str | None:
+    """Why an allele that the population lacks may not be as rare as it looks."""
+    marker, here = find_marker(table.loci[locus]), table.alleles_at(locus)
     if marker and (objection := marker.objection(label)):
         return f"Allele {shortened(label)} is impossible: {objection}"
-    spelling = repeat_label(label) or label.casefold()
-    alike = [a for a in table.alleles_at(locus) if a != label and spelling == (repeat_label(a) or a.casefold())]
-    return f'Labels at this locus match as typed. Did you mean "{alike[0]}"?' if alike else None
+    if table.kinds.item(locus) == Kind.repeat:
+        if not repeat_label(label):
+            return f'"{shortened(label)}" is not a number, as the other alleles are.'
+        counts = table.counts[table.rows(locus), population].tolist()
+        for other in (allele for allele, count in zip(here, counts, strict=True) if count):
+            if _covers(other, label) or _covers(label, other):
+                return f"Allele {label} overlaps {other}, which is how {table.populations[population]} counts it."
+    spellings = {repeat_label(label) or label.casefold(), f"{label[:-1]}.{label[-1]}"}
+    alike = [] if label in here else [a for a in here if (repeat_label(a) or a.casefold()) in spellings]
+    return f'There is no allele "{shortened(label)}" here. Did you mean "{alike[0]}"?' if alike else None
+
+
+def _covers(bin: str, allele: str) -> bool:
+    """Whether a label such as >27 takes in another."""
+    beyond = allele_order(allele)[0] - allele_order(bin)[0]
+    return (bin[0] == ">" and beyond > 0) or (bin[0] == "<" and beyond < 0)

@@ -12,14 +12,16 @@ from allelebase.arrays import Ints
 from allelebase.errors import InvalidInput, NotFound, Problem, invalid, shortened
 from allelebase.genetics.counts import CountTable
 from allelebase.genetics.labels import locus_name, tidied
-from allelebase.genetics.markers import find_marker, inheritance
-from allelebase.service.estimates import find_allele
+from allelebase.genetics.markers import inheritance
+from allelebase.genetics.posterior import OTHER
+from allelebase.genetics.variants import site_of
+from allelebase.service.estimates import doubt_about, find_allele
 from allelebase.service.receipts import DROPOUT
 from allelebase.service.snapshot import Snapshot
 from allelebase.strict_json import parse_json
 
 ABSENT = -1
-_NO_ALLELES = {"ol", "0", "na", "n/a", "-", "nr", "omr", "off ladder"}
+_NO_ALLELES = {"ol", "0", "na", "n/a", "-", "nr", "omr", "off ladder", "n", ".", "no call"}
 
 
 @dataclass(frozen=True)
@@ -144,16 +146,16 @@ def resolved(questioned: Questioned, snapshot: Snapshot, populations: list[int])
         elif key not in place and len(problems) < 100:
             problem(at, _no_data(snapshot, whole, questioned.loci[at], key, populations).message)
         else:
-            for other in first_spelling.setdefault(key, []):
+            for other in first_spelling.setdefault(site_of(key), []):
                 if ((questioned.calls[:, at] != ABSENT) & (questioned.calls[:, other] != ABSENT)).any():
-                    problem(at, f'this locus is given twice, also as "{shortened(questioned.loci[other])}".')
-            first_spelling[key].append(at)
+                    problem(at, f'this locus or site is given twice, also as "{shortened(questioned.loci[other])}".')
+            first_spelling[site_of(key)].append(at)
 
     usable = {}
     for number, (at, alleles) in enumerate(questioned.genotypes):
         if at not in left_out and (locus := place.get(str(keys[at]))) is not None:
             try:
-                usable[number] = (locus, _labels(table, locus, alleles))
+                usable[number] = (locus, _labels(table, locus, alleles, populations))
             except InvalidInput as error:
                 problem(at, error.message.removeprefix("allele: "), number)
     if problems:
@@ -171,7 +173,7 @@ def _no_data(snapshot: Snapshot, table: CountTable, text: str, key: str, populat
     return snapshot.no_data(text, untyped, key)
 
 
-def _labels(table: CountTable, locus: int, alleles: Sequence[str]) -> list[str]:
+def _labels(table: CountTable, locus: int, alleles: Sequence[str], populations: list[int]) -> list[str]:
     """In the order given, but with any drop-out last."""
     known = [allele for allele in map(tidied, alleles) if allele != DROPOUT]
     if len(alleles) > 2:
@@ -179,10 +181,13 @@ def _labels(table: CountTable, locus: int, alleles: Sequence[str]) -> list[str]:
     if len(alleles) < 2 or not known:
         raise InvalidInput(f'needs two alleles: a homozygote\'s twice, or one and "{DROPOUT}" for a possible drop-out.')
     labels = [find_allele(table, locus, allele)[1] for allele in known]
-    marker = find_marker(table.loci[locus])
     for label in labels:
-        if marker and (objection := marker.objection(label)):
-            raise InvalidInput(f"has the impossible allele {shortened(label)}: {objection}")
         if label.casefold() in _NO_ALLELES and label not in table.alleles_at(locus):
             raise InvalidInput(f'has "{label}", which is no allele. Write "{DROPOUT}" for a possible drop-out.')
+        row = find_allele(table, locus, label)[0]
+        for population in populations:
+            if (row == OTHER or not table.counts[row, population]) and (
+                doubt := doubt_about(table, locus, label, population)
+            ):
+                raise InvalidInput(f"cannot be matched. {doubt}")
     return labels + [DROPOUT] * (2 - len(labels))

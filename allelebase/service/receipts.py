@@ -10,14 +10,15 @@ from allelebase import limits
 from allelebase.arrays import Floats
 from allelebase.errors import invalid
 from allelebase.genetics.match_bound import log_upper_bound
-from allelebase.genetics.matching import Genotypes, Zygosity, frequencies_by, match_probability
+from allelebase.genetics.matching import Frequencies, Genotypes, Zygosity, frequencies_by, match_probability
 from allelebase.genetics.posterior import Marginals
 from allelebase.service.estimates import Status
 from allelebase.service.parameters import Allele, Lenders, Locus, Population, Prior
-from allelebase.signatures import Level, Value
+from allelebase.signatures import Value
 
 Rule = Literal["bayes", "nrc2", "size-bias"]
 Relationship = Literal["unrelated", "parent-child", "sibling", "half-sibling", "cousin"]
+Level = Annotated[float, Meta(ge=0.5, le=0.999, description="The probability that the bound holds.")]
 Theta = Annotated[float, Meta(ge=0, lt=1, description="The coancestry coefficient θ.")]
 Profile = Annotated[
     dict[Locus, list[Allele]],
@@ -115,8 +116,8 @@ def bound_of(genotypes: Genotypes, theta: float, relationship: str, level: float
     return Bound(level, from_log10(log10), -log10)
 
 
-def recomputed(receipt: Match, result: PopulationMatch) -> tuple[Floats, Bound | None]:
-    """Each locus's match probability, and the bound, from the recorded counts and pseudo-counts alone."""
+def recomputed(receipt: Match, result: PopulationMatch) -> tuple[Floats, Frequencies, Bound | None]:
+    """Each locus's match probability and frequencies, and the bound, from counts and pseudo-counts alone."""
     if not (loci := result.loci):
         raise invalid("receipt", "it has no loci, so it is a summary. Match that profile again to get a receipt.")
     for locus in loci:
@@ -132,4 +133,8 @@ def recomputed(receipt: Match, result: PopulationMatch) -> tuple[Floats, Bound |
     genotypes = Genotypes(np.array([Zygosity[locus.genotype] for locus in loci]), side(0), side(-1))
     frequencies = frequencies_by(receipt.rule, genotypes, receipt.theta)
     chances = match_probability(genotypes.zygosity, frequencies, receipt.theta, receipt.relationship)
-    return chances, result.bound and bound_of(genotypes, receipt.theta, receipt.relationship, result.bound.level)
+    return (
+        chances,
+        frequencies,
+        result.bound and bound_of(genotypes, receipt.theta, receipt.relationship, result.bound.level),
+    )

@@ -5,6 +5,7 @@ import math
 import msgspec
 import numpy as np
 
+from allelebase.bayes.binomial import NAMED_SHAPES
 from allelebase.errors import InvalidInput, NotFound
 from allelebase.service.casework import Casework
 from allelebase.service.parameters import Revision
@@ -23,7 +24,7 @@ class ChangedCount(Value, frozen=True):
 
 
 class Replay(Value, frozen=True):
-    """`agrees` says that every figure of the receipt follows from its own counts and pseudo-counts."""
+    """`agrees` says that the receipt's result follows from its own counts and pseudo-counts."""
 
     sample: str | None
     population: str
@@ -43,12 +44,16 @@ def replay(receipt: Match) -> Replay:
     checks = [_check(receipt, result) for result in (receipt, *(receipt.populations or []))]
     _, log10, bound = checks[0]
     agrees = all(agreed for agreed, _, _ in checks)
+    if sides := receipt.populations:
+        cautious = min(sides, key=lambda side: side.log10_likelihood_ratio)
+        agrees &= (cautious.population, cautious.loci) == (receipt.population, receipt.loci)
+        agrees &= all(side.most_cautious == (side is cautious) for side in sides)
     return Replay(receipt.sample, receipt.population, receipt.revision, agrees, from_log10(-log10), log10, bound)
 
 
 def _check(receipt: Match, result: PopulationMatch) -> tuple[bool, float, Bound | None]:
     """Whether one population's figures are as recorded, with its log10 likelihood ratio and bound."""
-    chances, bound = recomputed(receipt, result)
+    chances, used, bound = recomputed(receipt, result)
     loci, log10 = result.loci or [], -float(np.log10(chances).sum())
     pairs = [
         (log10, result.log10_likelihood_ratio),
@@ -57,6 +62,13 @@ def _check(receipt: Match, result: PopulationMatch) -> tuple[bool, float, Bound 
         *zip(chances, (locus.match_probability for locus in loci), strict=True),
         *zip(1 / chances, (locus.likelihood_ratio for locus in loci), strict=True),
     ]
+    alleles = [allele for locus in loci for allele in locus.alleles]
+    for locus, both in zip(loci, zip(used.p, used.q, strict=True), strict=True):
+        pairs += zip(both, (allele.probability for allele in locus.alleles), strict=False)
+    pairs += ((allele.unseen, not allele.count) for allele in alleles)
+    pairs += ((allele.status == "observed", allele.count > 0) for allele in alleles)
+    if isinstance(receipt.prior, str) and (fixed := NAMED_SHAPES.get(receipt.prior)):
+        pairs += ((allele.pseudocount, fixed) for allele in alleles)
     if bound and result.bound:
         pairs += zip(msgspec.structs.astuple(bound), msgspec.structs.astuple(result.bound), strict=True)
     same = all(math.isclose(now or 0, then or 0, rel_tol=1e-7) for now, then in pairs)

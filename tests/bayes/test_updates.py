@@ -260,3 +260,16 @@ def test_bad_input_names_its_field(function, arguments, field, words):
     with pytest.raises(InvalidInput, match=words) as refusal:
         function(*arguments)
     assert refusal.value.field == field
+
+
+def test_extreme_priors_keep_their_digits():
+    spike = {"mixture": [{"weight": 1, "alpha": 0.01, "beta": 1}, {"weight": 1, "alpha": 2, "beta": 2}]}
+    assert bayes.beta_binomial(0, 0, spike).interval.lower == pytest.approx(0.05**100, rel=1e-6, abs=0)
+    assert bayes.beta_binomial(3, 10, {"alpha": 1e13, "beta": 1e13}).bayes_factor.factor == pytest.approx(1)
+    assert bayes.normal(1e12, 1e12, {"mean": 1e-5, "sd": 1e-7}).posterior.mean == pytest.approx(1e-5)
+
+
+def test_a_hypothesis_too_small_for_a_float_is_carried_on_in_logs():
+    first = bayes.discrete({"x": 1, "y": 1}, [{"x": 1e-200, "y": 1}] * 2)
+    second = bayes.discrete(first.posterior, [{"x": 1, "y": 1e-200}] * 2, log_prior=first.log_posterior)
+    assert second.posterior["x"] == pytest.approx(0.5)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import optimize, stats
@@ -6,6 +8,7 @@ from allelebase.genetics import learned
 from allelebase.genetics.evaluation import _coverage
 from allelebase.genetics.labels import Kind
 from allelebase.genetics.newton import maximise
+from allelebase.genetics.overlap import sharing
 from allelebase.genetics.posterior import credible_limits
 from benchmarks.accuracy import estimated, simulated
 from benchmarks.simulating import rare_spectrum
@@ -73,3 +76,12 @@ def test_coverage_is_the_level_when_the_prior_is_true():
     seen = random.binomial(30, random.beta(0.5, 6, len(ones)))
     assert _coverage(seen, 30 * ones, 0.5 * ones, 6 * ones, 0.9).mean() == pytest.approx(0.9, abs=0.006)
     assert _coverage(seen, 30 * ones, 50 * ones, 600 * ones, 0.9).mean() < 0.8
+
+
+def test_a_pool_is_found_when_its_other_parts_are_unknown():
+    random, found = np.random.default_rng(4), {"pool": 0, "independent": 0}
+    for _ in range(20):
+        table, _ = simulated(random, random.dirichlet(np.full(8, 0.4), 20), Kind.label, [200, 1000])
+        found["independent"] += bool(sharing(table, 0, np.array([1])))
+        found["pool"] += bool(sharing(replace(table, counts=table.counts.cumsum(axis=1)), 0, np.array([1])))
+    assert found["independent"] == 0 and found["pool"] >= 19

@@ -194,3 +194,32 @@ def test_an_altered_receipt_does_not_agree(reference, altered):
 def test_every_worked_example_passes(command):
     assert "FAIL" not in command("validate").stdout
     assert f"allelebase {allelebase.__version__}" in command("validate", "--json").stdout
+
+
+@pytest.mark.parametrize(
+    ("profile", "words"),
+    [
+        ({"mh01": ["acg", "ATG"]}, 'Did you mean "ACG"'),
+        ({"mh01": ["ACG", "N"]}, "no allele"),
+        ({"new": ["93", "6"]}, 'Did you mean "9.3"'),
+        ({"new": ["6", "banana"]}, "not a number"),
+        ({"D18S51": ["24", "12"]}, "overlaps >22"),
+        ({"D18S51": ["<13", "12"]}, "overlaps 12"),
+        ({"D18S51": ["١٢", "12"]}, "impossible"),
+        ({"1-5-A-G": ["G", "G"], "1-5-A-T": ["T", "T"]}, "given twice"),
+        ({"AMELX": ["X", "X"], "Y-M175": ["A", "A"], "MT-ND1": ["A", "A"]}, "no autosomal locus"),
+    ],
+)
+def test_a_slip_is_never_scored_as_a_rare_allele(scratch, write, profile, words):
+    alleles = "mh01 ACG,mh01 ATG,new 6,new 9.3,D18S51 12,D18S51 >22,1-5-A-G A,1-5-A-G G,1-5-A-T A,1-5-A-T T"
+    scratch.import_file(write(long_form({("A", *pair.split()): 50 for pair in alleles.split(",")})))
+    with pytest.raises(InvalidInput, match=words):
+        scratch.match("A", profile)
+
+
+def test_a_receipt_cannot_be_headed_by_the_less_cautious_population(reference):
+    receipt = msgspec.to_builtins(reference.match([WHITE, "NIST Asian"], PROFILE))
+    other = next(side for side in receipt["populations"] if "most_cautious" not in side)
+    assert replay(receipt).agrees
+    assert not replay(receipt | other).agrees
+    assert not replay(receipt | {"population": other["population"]}).agrees

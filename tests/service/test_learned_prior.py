@@ -106,3 +106,11 @@ def test_five_hundred_populations(scratch, write):
     found = scratch.frequencies("P7", "L1")
     assert len(lenders(scratch, "P7")) > 480
     assert all(abs(e.probability - e.classical.frequency) < 0.05 for e in found.alleles)
+
+
+def test_a_copy_at_a_few_loci_does_not_lend(scratch, write):
+    counts = {key: n for key, n in related(3, 20).items() if key[:2] != ("P1", "L3")}
+    scratch.import_file(
+        write(long_form(counts | {("P1", *k[1:]): n for k, n in counts.items() if k[:2] == ("P0", "L3")}))
+    )
+    assert lenders(scratch, "P0") == {"P2"}
