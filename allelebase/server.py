@@ -1,67 +1,121 @@
-"""What `allelebase serve` runs: the Flask application on a pool of threads, and a short way round it.
+"""What `allelebase serve` runs: the Flask application on pools of threads, and a short way round it.
 
-A lookup takes a fifth of a millisecond. Flask and a change of thread would more than double that, so one
-that is allowed and succeeds is answered on the spot. All else, errors too, takes the usual way.
+A lookup in SQLite takes a fifth of a millisecond and never waits. Flask and a change of thread would more
+than double that, so one that is allowed and succeeds is answered on the spot. All else takes the usual way.
 """
 
+import asyncio
+import contextlib
 import gc
-import itertools
 import logging
+import os
+import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import closing
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 from a2wsgi import WSGIMiddleware
 from flask import Flask
 
 from allelebase.api.access import STATE, Policy, State
-from allelebase.api.request_log import log, log_request
+from allelebase.api.problems import MEDIA_TYPE, details
+from allelebase.api.request_log import log, log_failure, log_request
 from allelebase.api.requests import from_pairs, parsed_query
 from allelebase.api.routes import PREFIX, ROUTES
+from allelebase.errors import Unavailable
 from allelebase.wsgi import create_app
 
-THREADS = 16
 _LOOKUP = f"{PREFIX}/probability"
+_SLOW = (f"{PREFIX}/datasets", f"{PREFIX}/tags", "/import", "/retract")
+_SILENCE_SECONDS = 60
+
+
+class _Exchange:
+    """One request's way in and out.
+
+    The server would hold in memory whatever a slow client has not yet read. So an answer of unknown length,
+    which is an export, goes to a file and is sent from there. One that fails halfway is then an error, too.
+    """
+
+    def __init__(self, receive: Any, send: Any) -> None:
+        self._receive, self._send = receive, send
+        self._start: Any = None
+        self._file: IO[bytes] | None = None
+        self._fault: OSError | None = None
+
+    async def receive(self) -> Any:
+        try:
+            return await asyncio.wait_for(self._receive(), _SILENCE_SECONDS)
+        except TimeoutError:
+            return {"type": "http.disconnect"}
+
+    async def send(self, message: Any) -> None:
+        """It never raises, which would leave a thread waiting for ever to hand over its next chunk."""
+        try:
+            if message.get("status") == 200 and b"content-length" not in dict(message["headers"]):
+                self._start = message
+                self._file = tempfile.NamedTemporaryFile(delete=False)  # noqa: SIM115
+            elif self._start is None:
+                await self._send(message)
+            elif self._file and not self._fault:
+                self._file.write(message["body"])
+                self._file.flush()
+        except OSError as error:
+            self._fault = error
+        except RuntimeError:
+            pass  # the client has gone
+
+    async def finish(self, fault: Exception | None) -> None:
+        if fault := fault or self._fault:
+            log_failure(fault)
+        if self._start is None:
+            return
+        if self._file:
+            asyncio.get_running_loop().call_later(5, os.remove, self._file.name)  # the server has it open by then
+            size = os.path.getsize(self._file.name)
+            with contextlib.suppress(OSError):
+                self._file.close()
+        if fault or not self._file:
+            await _respond(self._send, 503, MEDIA_TYPE, msgspec.json.encode(details(Unavailable(""))))
+        else:
+            await self._send(self._start | {"headers": [*self._start["headers"], (b"content-length", b"%d" % size)]})
+            await self._send({"type": "http.response.pathsend", "path": self._file.name})
+
+
+async def _respond(send: Any, status: int, media_type: str, body: bytes) -> None:
+    headers = [(b"content-type", media_type.encode()), (b"content-length", b"%d" % len(body))]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send({"type": "http.response.body", "body": body})
 
 
 class Server:
-    """An ASGI application."""
+    """An ASGI application. Writes and exports, other posts, and reads each have their own threads."""
 
     def __init__(self, app: Flask) -> None:
         self._app = app
         self._state: State = app.extensions[STATE]
+        self._never_waits = "://" not in self._state.database.location
         self._arguments = next(route.arguments for route in ROUTES if PREFIX + route.path == _LOOKUP)
-        self._threads = WSGIMiddleware(self._flask, workers=THREADS, send_queue_size=2)
+        self._slow, self._posts, self._reads = (WSGIMiddleware(self._flask, threads) for threads in (4, 8, 16))
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        body = self._lookup(scope) if scope["path"] == _LOOKUP and scope["method"] == "GET" else None
-        if body is None:
-            await self._usual_way(scope, receive, send)
-        else:
-            headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
-            await send({"type": "http.response.start", "status": 200, "headers": headers})
-            await send({"type": "http.response.body", "body": body})
+        path, reads = scope["path"], scope["method"] == "GET"
+        if self._never_waits and reads and path == _LOOKUP and (body := self._lookup(scope)):
+            await _respond(send, 200, "application/json", body)
+            return
+        is_slow = path == f"{PREFIX}/export" if reads else path.startswith(_SLOW)
+        exchange, fault = _Exchange(receive, send), None
+        try:
+            await (self._slow if is_slow else self._reads if reads else self._posts)(
+                scope, exchange.receive, exchange.send
+            )
+        except Exception as error:
+            fault = error
+        await exchange.finish(fault)
 
-    async def _usual_way(self, scope: Any, receive: Any, send: Any) -> None:
-        async def receive_as_coroutine() -> Any:
-            return await receive()
-
-        async def send_unless_gone(message: Any) -> None:
-            try:
-                await send(message)
-            except (OSError, RuntimeError):
-                # Raising would leave the thread waiting for ever to hand over its next chunk.
-                scope["client_is_gone"] = True
-
-        await self._threads(scope, receive_as_coroutine, send_unless_gone)
-
-    def _flask(self, environ: Any, start_response: Any) -> Iterator[bytes]:
+    def _flask(self, environ: Any, start_response: Any) -> Any:
         environ["wsgi.input_terminated"] = True  # so that a chunked body is read, and not taken for an empty one
-        chunks: Any = self._app(environ, start_response)
-        with closing(chunks):
-            yield from itertools.takewhile(lambda _: "client_is_gone" not in environ["asgi.scope"], chunks)
+        return self._app(environ, start_response)
 
     def _lookup(self, scope: Any) -> bytes | None:
         started = time.perf_counter()

@@ -29,6 +29,7 @@ def create_app(location: str | PathLike[str] | None = None, policy: Policy | Non
     app = Flask("allelebase", static_folder=None, template_folder=None)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.config.update(MAX_CONTENT_LENGTH=limits.UPLOAD_BYTES, MAX_FORM_MEMORY_SIZE=limits.JSON_BYTES // 8)
+    app.url_map.merge_slashes = False  # or deleting //a would be redirected to a
     app.extensions[STATE] = State(Database(location), policy or Policy())
     app.before_request(_begin)
     app.after_request(_finish)

@@ -99,7 +99,7 @@ class Health(Value, frozen=True):
 def health() -> Response:
     """Ready when the database answers and has this release's schema; otherwise 503."""
     state().is_local(request.environ)
-    return _response(Health("ok", __version__, state().database.populations(limit=1).revision))
+    return _response(Health("ok", __version__, state().database.ready()))
 
 
 ROUTES = [

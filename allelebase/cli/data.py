@@ -99,7 +99,7 @@ def export(output: str | None, **options: Any) -> None:
     if not output and options["format"] in ("xlsx", "parquet") and sys.stdout.isatty():
         raise click.UsageError(f"{options['format']} is not text. Name a file with --output.")
     opened = database()
-    if output and os.path.realpath(output) == opened.location:
+    if output and os.path.realpath(output) in (opened.location + end for end in ("", "-wal", "-shm", ".lock")):
         raise click.UsageError("That is the database itself. Name another file.")
     found = opened.export(**options)
     if not output or (os.path.exists(output) and not os.path.isfile(output)):
@@ -112,6 +112,8 @@ def export(output: str | None, **options: Any) -> None:
         with open(partial, "wb") as stream:
             stream.writelines(found.chunks)
         os.replace(partial, output)
+    except OSError as error:
+        raise click.ClickException(f"Cannot write {output}: {error.strerror}.") from error
     finally:
         if os.path.exists(partial):
             os.remove(partial)

@@ -1,7 +1,9 @@
 """The `allelebase` command."""
 
 import gc
+import logging
 import os
+import signal
 import sys
 from typing import Any
 
@@ -22,7 +24,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            raise click.ClickException(f"{error.filename or 'A file'}: {error.strerror}.") from error
+            raise click.ClickException(f"{error.filename or 'Cannot write'}: {error.strerror}.") from error
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -51,4 +53,7 @@ def main() -> None:
     gc.set_threshold(200_000)
     if any("\udc80" <= char <= "\udcff" for argument in sys.argv[1:] for char in argument):
         sys.exit("Error: an argument is not valid text in this terminal's encoding.")
+    # Leaving by an exception deletes temporary files, which may hold profiles.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    logging.getLogger("psycopg").setLevel(logging.ERROR)
     cli(prog_name="allelebase")

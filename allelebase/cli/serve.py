@@ -44,7 +44,7 @@ def serve(host: str, port: int, workers: int, public: bool, trusted_host: tuple[
     with allelebase.open(location()) as database:
         say(f"Database: {database.location}, revision {database.revision}")
     loopback = ipaddress.ip_address(address).is_loopback
-    hosts = tuple(name.lower() for name in trusted_host)
+    hosts = tuple(name.lower().partition(":")[0] for name in trusted_host)
     policy = Policy(loopback, public, hosts, secrets.token_urlsafe(24) if loopback and not hosts else None)
     url = f"http://{f'[{address}]' if ':' in address else address}:{port}"
     say(f"Serving {url}  (API explorer: {url}/docs)")

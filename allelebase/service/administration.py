@@ -1,6 +1,7 @@
 """Creating, migrating, checking and copying a database."""
 
 import os
+import tempfile
 import tomllib
 from contextlib import closing
 from pathlib import Path
@@ -28,12 +29,18 @@ class Check(Value, frozen=True):
 def create(location: Place, *, empty: bool) -> None:
     with closing(Store(locate(location))) as store:
         migrating.prepare_empty(store)
-        with store.writing() as connection:
-            migrating.require_empty(store, connection)
-            migrating.upgrade_on(connection)
-    if not empty:
-        with Database(location) as database:
-            load_reference_data(database)
+        if empty:
+            with store.writing() as connection:
+                migrating.require_empty(store, connection)
+                migrating.upgrade_on(connection)
+            return
+        # Loaded elsewhere and then copied, so that the three datasets land together or not at all.
+        with tempfile.TemporaryDirectory() as folder:
+            create(staged := Path(folder, "reference.db"), empty=True)
+            with Database(staged) as database:
+                load_reference_data(database)
+            with closing(Store(locate(staged))) as source:
+                integrity.copy(source, store)
 
 
 def is_missing_default(location: Place) -> bool:

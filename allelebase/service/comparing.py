@@ -107,6 +107,8 @@ class Comparing(Session):
                     )
                     largest += _largest(name, table, first, second, table.counts[:, [a, b]].sum(axis=1) > 0, limit)
             largest = heapq.nlargest(limit, largest, key=lambda change: max(change.ratio, 1 / change.ratio))
+        for snapshot in (old, new):
+            snapshot.require_unchanged()
         return Difference(
             old.revision,
             new.revision,

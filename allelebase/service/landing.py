@@ -1,6 +1,7 @@
 """From a file that has been read to a new revision, in one transaction."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 from sqlalchemy import Connection
@@ -11,7 +12,7 @@ from allelebase.formats.reading import Reading
 from allelebase.genetics.counts import SAMPLE_LOCI, sample_ranks, sampled
 from allelebase.genetics.labels import Kind, name_key, tidied
 from allelebase.genetics.overlap import parts_of
-from allelebase.genetics.packing import Digest, Part, unpacked
+from allelebase.genetics.packing import Digest, Hashes, Part, unpacked
 from allelebase.service.clashes import Clashes
 from allelebase.service.snapshot import Snapshot
 from allelebase.store import history, loci
@@ -81,37 +82,39 @@ def land(
         if connection is not None and not clashes.doomed:
             loci.append_rs_numbers(connection, number, numbers, keys)
 
-    hashes = digest.hashes(list(map(name_key, reading.populations)))
-    build = intake.build if summary.variants else None
-    clashes.stop_if_any(hashes, build, has_variants=bool(summary.variants), named_after_file=intake.named_after_file)
-    for twin in (dataset for dataset in staying if dataset.counts_hash == hashes.counts_hash):
-        intake.findings.note(
-            f'Dataset "{twin.name}" has the same counts under other names. Neither lends to the other.'
-        )
     dataset = DatasetRecord(
         number,
-        _free_name(tidied(intake.default_name()), staying, chosen=options.name is not None),
+        tidied(intake.default_name()),
         options.source,
         options.licence,
         reading.format,
-        build,
+        intake.build if summary.variants else None,
         intake.approximate,
         summary.loci,
         summary.variants,
-        *hashes,
+        *Hashes("", "", ""),
         summary.populations(),
     )
+    samples = summary.samples()
+    hashes = digest.hashes(list(map(name_key, reading.populations)), history.facts(dataset, samples))
+    dataset = replace(dataset, hash=hashes.hash, counts_hash=hashes.counts_hash, checksum=hashes.checksum)
+    clashes.stop_if_any(dataset, named_after_file=intake.named_after_file)
+    dataset = replace(dataset, name=_free_name(dataset.name, staying, chosen=options.name is not None))
+    for twin in (other for other in staying if other.counts_hash == dataset.counts_hash):
+        intake.findings.note(
+            f'Dataset "{twin.name}" has the same counts under other names. Neither lends to the other.'
+        )
     if replaced:
         _check_replacement(dataset, replaced, reading)
     if connection is not None:
         history.add_revision(connection, number, author, options.reason, replaced.id if replaced else None)
-        history.add_dataset(connection, dataset, summary.samples())
+        history.add_dataset(connection, dataset, samples)
     return dataset
 
 
 def _check_replacement(new: DatasetRecord, old: DatasetRecord, reading: Reading) -> None:
     described = (new.source, new.licence) in ((old.source, old.licence), (None, None))
-    if (new.checksum, new.build) == (old.checksum, old.build) and described:
+    if new.checksum == old.checksum and described:
         raise Conflict(f'These counts are already here, as dataset "{old.name}". Nothing was imported.')
     kept = {name_key(population.name) for population in new.populations}
     if gone := [population.name for population in old.populations if name_key(population.name) not in kept]:
@@ -128,11 +131,17 @@ def _free_name(name: str, datasets: list[DatasetRecord], *, chosen: bool) -> str
 
 def _note_pools(block: Block, reading: Reading) -> None:
     names = reading.populations
+    if len(block.kinds) > 1 and not any("\t" in alleles for alleles in block.loci.alleles):
+        reading.intake.findings.note("Each locus has one allele, which is then all of its total. Are rows missing?")
     # Every pair of populations is compared, so the more there are, the fewer loci are used.
     some = min(SAMPLE_LOCI, 2_000_000 // len(names) ** 2)
-    if len(names) > 2 and some:
+    if len(names) > 1 and some:
         table = unpacked([Part(block.loci.at(range(min(some, len(block.kinds)))), list(range(len(names))))], names)
+        firsts: dict[bytes, str] = {}
         for pool, name in enumerate(names):
+            twin = firsts.setdefault(table.counts[:, pool].tobytes(), name)
+            if twin != name and np.count_nonzero(table.counts[:, pool]) > len(table.loci):
+                reading.intake.findings.note(f'"{name}" has the same counts as "{twin}". Neither lends to the other.')
             if parts := parts_of(table, pool):
                 reading.intake.findings.note(
                     f'"{name}" is the sum of {listed(names[at] for at in parts)}. It is kept, and never lends to them.'

@@ -45,6 +45,11 @@ class Session:
         """The latest revision's number."""
         return history.latest_revision(self._store)[0]
 
+    def ready(self) -> int:
+        """The latest revision, if the database answers and has this release's schema."""
+        versions.require_current(self._store)
+        return self.revision
+
     def _at(self, revision: int | str | None) -> Snapshot:
         return self._smoother(revision).snapshot
 
@@ -66,7 +71,7 @@ class Session:
     def _load(self, number: int, identity: str) -> Smoother:
         """The identity is part of the cache's key, so a database restored from a backup is read afresh."""
         versions.require_current(self._store)
-        return Smoother(Snapshot(self._store, number))
+        return Smoother(Snapshot(self._store, number, identity))
 
 
 def local_user() -> str:

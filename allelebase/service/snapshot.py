@@ -5,7 +5,7 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from allelebase.errors import InvalidInput, NotFound, listed, shortened
+from allelebase.errors import InvalidInput, NotFound, Unavailable, listed, shortened
 from allelebase.genetics.counts import CountTable, sampled
 from allelebase.genetics.labels import locus_name, name_key, tidied
 from allelebase.genetics.packing import GenotypeCounts, PackedLoci, Part, unpacked, unpacked_genotypes
@@ -35,8 +35,8 @@ class Source(NamedTuple):
 class Snapshot:
     """Populations are numbered in the order of their keys, which is every table's order of columns."""
 
-    def __init__(self, store: Store, revision: int) -> None:
-        self.store, self.revision = store, revision
+    def __init__(self, store: Store, revision: int, identity: str) -> None:
+        self.store, self.revision, self._identity = store, revision, identity
         with store.connected() as connection:
             self.history = history.read_history(connection, revision)
         self.datasets = self.history.active()
@@ -79,7 +79,15 @@ class Snapshot:
         self, population: int | None, after: str = "", before: str | None = None, size: int = 0
     ) -> Iterator[dict[int, PackedLoci]]:
         """Loci of the datasets that have this population, or of all datasets."""
-        return loci.scan(self.store, self.datasets_of(population), size or self.loci_at_once, after, before)
+        for page in loci.scan(self.store, self.datasets_of(population), size or self.loci_at_once, after, before):
+            self.require_unchanged()
+            yield page
+        self.require_unchanged()
+
+    def require_unchanged(self) -> None:
+        """A long read must not run on into a database that was restored meanwhile."""
+        if self.revision and history.find_revision(self.store, self.revision) != (self.revision, self._identity):
+            raise Unavailable("The database was replaced while it was being read. Ask again.")
 
     def unpack(self, page: dict[int, PackedLoci]) -> CountTable:
         return unpacked(self.parts(page), self.populations)

@@ -131,7 +131,7 @@ class Store:
 def _checkpoint(connection: Connection) -> None:
     """Leave the main file whole, so that a plain copy of it is a database."""
     try:
-        connection.exec_driver_sql("PRAGMA busy_timeout = 2000")
+        connection.exec_driver_sql("PRAGMA busy_timeout = 20000")
         connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
         connection.exec_driver_sql("PRAGMA busy_timeout = 30000")
     except SQLAlchemyError:
@@ -156,7 +156,9 @@ def _sqlite_engine(path: Path) -> Engine:
 
 
 def _postgresql_engine(location: Location) -> Engine:
-    options = {} if "connect_timeout" in location.url.query else {"connect_timeout": 5}
+    # Without these, a server that vanishes from the network would be waited for for hours.
+    patience = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
+    options = {name: value for name, value in patience.items() if name not in location.url.query}
     try:
         return create_engine(
             location.url,

@@ -1,7 +1,9 @@
 """Revisions, datasets and tags."""
 
+import hashlib
 import uuid
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -110,8 +112,17 @@ def take_turn(connection: Connection, advance: int = 0) -> int:
     return int(connection.execute(statement).scalar_one())
 
 
+def sealed(random: str, number: int, retracts: int | None) -> str:
+    """A revision's identity ends in a hash of what it does, for `db check`."""
+    return f"{random}-{hashlib.sha256(f'{random} {number} {retracts}'.encode()).hexdigest()[:16]}"
+
+
+def facts(dataset: DatasetRecord, samples: Sequence[Sequence[str]]) -> object:
+    return [dataset.build, dataset.approximate, dataset.loci, dataset.variants, dataset.populations, samples]
+
+
 def add_revision(connection: Connection, number: int, author: str, reason: str | None, retracts: int | None) -> None:
-    record = RevisionRecord(number, uuid.uuid4().hex, timestamp(), author, reason, retracts)
+    record = RevisionRecord(number, sealed(uuid.uuid4().hex, number, retracts), timestamp(), author, reason, retracts)
     connection.execute(insert(revisions), asdict(record))
 
 

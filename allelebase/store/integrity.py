@@ -1,5 +1,6 @@
 """Checking a database against its own hashes, and copying it."""
 
+import shutil
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,9 +12,9 @@ from allelebase.genetics.labels import name_key
 from allelebase.genetics.packing import Digest, PackedLoci
 from allelebase.store import migrating
 from allelebase.store.connection import Store
-from allelebase.store.history import DatasetRecord, read_history
+from allelebase.store.history import DatasetRecord, facts, read_history, sealed
 from allelebase.store.loci import append
-from allelebase.store.schema import head, loci, metadata, rs_numbers, tags
+from allelebase.store.schema import head, loci, metadata, populations, rs_numbers, tags
 
 
 def damage(connection: Connection) -> list[str]:
@@ -29,6 +30,8 @@ def damage(connection: Connection) -> list[str]:
         found.append(f"Revisions 1 to {latest} should be there; {len(numbers)} are.")
     added = {dataset.id for dataset in history.datasets}
     for revision in history.revisions:
+        if revision.identity != sealed(str(revision.identity).partition("-")[0], revision.number, revision.retracts):
+            found.append(f"Revision {revision.number} was altered.")
         if (revision.retracts or revision.number) not in added:
             found.append(f"Revision {revision.number} has lost its dataset.")
     for name in connection.scalars(select(tags.c.name).where(tags.c.revision > latest)):
@@ -51,7 +54,9 @@ def _matches_its_hashes(connection: Connection, dataset: DatasetRecord) -> bool:
             digest.add_rs_numbers(numbers, sample_ranks(keys).tolist())
     except (TypeError, ValueError):
         return False  # SQLite lets a damaged column hold a value of any type
-    found = digest.hashes([name_key(population.name) for population in dataset.populations])
+    stored = select(populations.c.sample).where(populations.c.dataset == dataset.id).order_by("position")
+    samples = [str(text).split("\n") for text in connection.scalars(stored)]
+    found = digest.hashes([name_key(population.name) for population in dataset.populations], facts(dataset, samples))
     return found == (dataset.hash, dataset.counts_hash, dataset.checksum)
 
 
@@ -68,6 +73,8 @@ def _pages(connection: Connection, table: Table, only: ColumnElement[bool] | Non
 def copy(source: Store, target: Store) -> int:
     """Copy one moment of a live database into an empty one, and verify it before it lands."""
     migrating.prepare_empty(target)
+    if source.location.path and target.location.path:
+        shutil.copymode(source.location.path, target.location.path)
     with source.frozen() as original, target.writing() as duplicate:
         migrating.require_empty(target, duplicate)
         migrating.upgrade_on(duplicate)

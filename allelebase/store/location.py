@@ -1,6 +1,7 @@
 """Where a database is."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def locate(given: str | os.PathLike[str] | None) -> Location:
     text = os.fspath(given) if given is not None else os.environ.get("ALLELEBASE_DB") or None
     if text is None:
         return _file(platformdirs.user_data_path("allelebase", appauthor=False) / "allelebase.db", True)
-    if text and "://" not in text:
+    if text and "://" not in text and not re.search(r"\b(host|dbname|password)=", text):
         return _file(Path(text))
     refusal = InvalidInput("Give the database as a file's path or as postgresql://USER@HOST/NAME.")
     try:
@@ -38,11 +39,13 @@ def locate(given: str | os.PathLike[str] | None) -> Location:
         raise refusal from None
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return _file(Path(str(url.database)))
+    if "@" in (url.host or ""):
+        raise InvalidInput("The database's URL has two @ signs. In a password, write @ as %40.")
     if url.get_backend_name() in ("postgresql", "postgres"):
         return Location(url.set(drivername="postgresql+psycopg"), None)
     raise refusal
 
 
 def _file(path: Path, is_default: bool = False) -> Location:
-    path = path.expanduser().resolve()
+    path = Path(os.path.expanduser(path)).resolve()
     return Location(URL.create("sqlite", database=str(path)), path, is_default)

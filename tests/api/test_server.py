@@ -61,8 +61,8 @@ def test_an_export_that_breaks_off_is_never_taken_for_whole(scratch, write):
         connection.exec_driver_sql("UPDATE loci SET counts = 'damaged' WHERE key = 'l8999'")
     assert administration.check(scratch.location).damage
     with serving(scratch.location) as server:
-        with pytest.raises((http.client.HTTPException, ConnectionError)):
-            server.fetch("/api/v1/export")
+        assert server.request("/api/v1/export")[0] == 503
+        assert server.fetch("/api/v1/export?revision=0") == b"population,locus,allele,count\n"
         for _ in range(20):  # more than it has threads
             with closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=20)) as connection:
                 connection.request("GET", "/libraries/plotly.js")

@@ -88,3 +88,10 @@ def test_pages_go_through_every_locus_once(database, write, monkeypatch, small):
     assert sum(item.populations for item in found) == len(names[::2] + names[::3] + names[1::7])
     assert [item.name for item in database.loci("C").items] == sorted(names[1::7], key=str.casefold)
     assert [item.name for item in database.loci(search="b1").items] == [name for name in expected if "B1" in name]
+
+
+def test_a_populations_own_export_is_not_added_back(database, write):
+    for seed in (1, 2):
+        database.import_file(write(long_form(related(1, 6, seed=seed))), add=True)
+    with pytest.raises(Conflict, match="the same people"):
+        database.import_file(write(long_form(held(database))), add=True)

@@ -33,6 +33,8 @@ def filled(database, write):
         ("UPDATE rs_numbers SET number = 8", '"cohort"'),
         ("UPDATE loci SET genotypes = '' WHERE dataset = 3", '"bergen"'),
         ("DELETE FROM revisions WHERE number = 4", "Revisions 1 to 4"),
+        ("UPDATE revisions SET retracts = 2 WHERE number = 4", "Revision 4 was altered"),
+        ("UPDATE populations SET sample = 'th01' WHERE dataset = 1", '"oslo"'),
     ],
 )
 def test_check_names_what_is_damaged(filled, place, new_place, statement, named):
@@ -63,3 +65,14 @@ def test_a_copy_has_the_whole_history_in_either_direction(filled, place, new_pla
             assert copy.import_file(write(OSLO)).revision == 5
     with pytest.raises(Conflict, match="already holds"):
         administration.copy(place, other)
+
+
+def test_an_export_does_not_run_on_into_a_restored_database(scratch, write, tmp_path):
+    administration.copy(scratch.location, backup := tmp_path / "backup.db")
+    scratch.import_file(write(OSLO))
+    chunks = iter(scratch.export().chunks)
+    next(chunks)
+    scratch.close()
+    backup.replace(scratch.location)
+    with pytest.raises(Unavailable, match="replaced"):
+        list(chunks)
