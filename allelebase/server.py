@@ -1,7 +1,7 @@
 """What `allelebase serve` runs: the Flask application on pools of threads, and a short way round it.
 
-A lookup in SQLite takes a fifth of a millisecond and never waits. Flask and a change of thread would more
-than double that, so one that is allowed and succeeds is answered on the spot. All else takes the usual way.
+A lookup takes a fifth of a millisecond. Flask and a change of thread would more than double that, so one that
+is allowed and succeeds skips Flask, and on SQLite, which never waits, the thread too.
 """
 
 import asyncio
@@ -100,9 +100,11 @@ class Server:
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         path, reads = scope["path"], scope["method"] == "GET"
-        if self._never_waits and reads and path == _LOOKUP and (body := self._lookup(scope)):
-            await _respond(send, 200, "application/json", body)
-            return
+        if reads and path == _LOOKUP:
+            body = self._lookup(scope) if self._never_waits else await asyncio.to_thread(self._lookup, scope)
+            if body:
+                await _respond(send, 200, "application/json", body)
+                return
         is_slow = path == f"{PREFIX}/export" if reads else path.startswith(_SLOW)
         exchange, fault = _Exchange(receive, send), None
         try:
@@ -139,4 +141,5 @@ def load(location: str | None, policy: Policy, quiet: bool) -> Server:
     log.setLevel(logging.WARNING if quiet else logging.INFO)
     server = Server(create_app(location, policy))
     gc.freeze()
+    gc.set_threshold(50_000)
     return server

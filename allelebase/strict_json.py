@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -18,6 +19,11 @@ def parse_json(data: bytes | str) -> Any:
             "objects. Send it in parts."
         )
     try:
+        # The quick parser keeps the last of two equal keys, which shows as a colon that does not come back.
+        with suppress(ValueError, msgspec.MsgspecError):
+            value = msgspec.json.decode(data)
+            if b"\\u003" not in data and msgspec.json.encode(value).count(b":") == data.count(b":"):
+                return value
         value = json.loads(data, object_pairs_hook=_without_repeats, parse_constant=_no_constant)
         msgspec.json.encode(value)  # refuses half of a surrogate pair
     except RecursionError:

@@ -59,7 +59,7 @@ def each_population(table):
 def of_file(path, copies):
     with tempfile.TemporaryDirectory() as folder, allelebase.init(Path(folder, "a.db"), empty=True) as database:
         database.import_file(path)
-        report(path.name, each_population(whole_table(database)), copies, 5)
+        report(path.name, each_population(whole_table(database)), copies, 40)
 
 
 def simulated(random, ancestral, kind, sizes):
@@ -112,7 +112,7 @@ def priors(folder):
         table, truth = simulated(random, ancestral, kind, sizes)
         report(work, each_population(table), 100, 1)
         found = estimated(table, 0)
-        lower, upper = credible_limits(found.alpha, found.beta, 0.95, around_mean=True)
+        lower, upper = credible_limits(found.alpha, found.beta, 0.95, found.mean)
         real = truth[:, 0]
         row(
             "  intervals that hold the true frequency, if above 0.001",

@@ -144,7 +144,7 @@ def casework(folder):
     script = f"""suppressMessages(library(pegas))
     d <- read.csv("{counts}", colClasses = c(rep("character", 4), "integer"))
     d$g <- paste0(d$allele1, "/", d$allele2)
-    x <- lapply(split(d, d$locus), function(l) as.loci(data.frame(g = rep(l$g, l$people))))
+    x <- lapply(split(d, d$locus), function(l) as.loci(data.frame(g = factor(rep(l$g, l$people)))))
     cat(system.time(for (l in x) hw.test(l, B = 10000))[["elapsed"]])"""
     theirs = None
     if program("Rscript"):

@@ -1,5 +1,6 @@
 """Each route, and the use case whose signature is its specification."""
 
+import gc
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -57,7 +58,22 @@ class Route:
                 raise invalid("self", "there is no such parameter.")
             return _response(self.function(state().database, **values) if needs_database else self.function(**values))
 
-        return answer
+        return _without_collecting(answer) if has_body else answer
+
+
+def _without_collecting(view: Callable[..., Response]) -> Callable[..., Response]:
+    """A large body is millions of lists, which the garbage collector would walk again and again for nothing."""
+
+    def paused() -> Response:
+        if (request.content_length or 0) < 2**19:
+            return view()
+        gc.disable()
+        try:
+            return view()
+        finally:
+            gc.enable()
+
+    return paused
 
 
 def _response(result: Any) -> Response:

@@ -127,7 +127,7 @@ def _settle_single_copies(profiles: Profiles, locus: int, single: Flags, females
 def _check_coding(profiles: Profiles, locus: int, haploid: bool, intake: Intake) -> None:
     """0 and - mean "missing" here. At a SNP or an indel they may be the other allele, or a dosage."""
     first, second, name = profiles.first[:, locus], profiles.second[:, locus], profiles.loci[locus]
-    suspects = (first == MISSING) if haploid else (first >= 0) & (second == MISSING)
+    suspects = (second == MISSING) & (first < 0 if haploid else first >= 0)
     if inheritance(name) == "autosomal" and not find_marker(name) and suspects.any():
         labels = {profiles.labels[n] for n in np.unique(np.r_[first, second]).tolist() if n >= 0}
         if labels and (labels <= {"1", "2"} if haploid else len(labels) == 1):

@@ -122,18 +122,20 @@ def _row_sums(matrix: Floats) -> Floats:
 def _ingredients(table: CountTable, own: Ints, in_pool: Floats, kind: Kind) -> _Ingredients:
     per_copy = in_pool / (table.totals + HALF_TRUST)
     frequencies = table.counts * per_copy[table.locus_of]
-    shared = np.empty((len(own), 4))
+    shared = np.zeros((len(own), 4))
     shared[:, 0] = average = np.add.reduce(frequencies, 1)
     shared[:, 1] = np.sqrt(average)
     known = average > 0
     shared[:, 2] = present = True if kind == Kind.variant else known | (own > 0)
-    shared[:, 3] = seen_neighbours(table, own) * present if kind == Kind.repeat else 0
+    if kind == Kind.repeat:
+        shared[:, 3] = seen_neighbours(table, own) * present
     sums = table.per_locus(shared)
     lent, classes = sums[:, 0] > 0, sums[:, 2]
-    if kind == Kind.variant:
+    if kind == Kind.variant and not known.all():
         # Lenders that lack a variant which this population has would only shrink it away.
         lent &= table.per_locus(own * ~known) == 0
-    sums[:, 3] = 2 * classes
+    if kind == Kind.repeat:
+        sums[:, 3] = 2 * classes
     shared /= (sums + 1e-300)[table.locus_of]
     return _Ingredients(frequencies, table.totals * per_copy, shared, classes, known, lent)
 
@@ -236,7 +238,7 @@ def _multiplier_likelihoods(
 ) -> tuple[Floats, Floats, Floats]:
     """Each locus's Dirichlet-multinomial log likelihood and strength under each multiplier, and its total."""
     scaled = np.maximum(alleles, 1e-290)[:, None] * MULTIPLIERS
-    strengths = table.per_locus(scaled) + other[:, None] * MULTIPLIERS
+    strengths = (table.per_locus(alleles) + other + 1e-290)[:, None] * MULTIPLIERS
     copies = table.per_locus(own)[:, None]
     logs = table.per_locus(gammaln(scaled + own[:, None]) - gammaln(scaled))
     return logs + gammaln(strengths) - gammaln(strengths + copies), strengths, copies

@@ -48,16 +48,15 @@ def marginals(table: CountTable, population: int, prior: Pseudocounts, loci: Int
     )
 
 
-def credible_limits(alpha: Floats, beta: Floats, level: float, *, around_mean: bool) -> Floats:
+def credible_limits(alpha: Floats, beta: Floats, level: float, around: Floats | None) -> Floats:
     """Rows of lower and upper equal-tailed limits.
 
-    A very skewed Beta's interval can miss its mean; `around_mean` then stretches it that far.
+    A very skewed Beta's interval can miss its mean; given `around`, it is stretched that far.
     """
     limits = quantile(alpha, beta, np.array([[(1 - level) / 2], [(1 + level) / 2]]))
-    if around_mean:
-        mean = alpha / (alpha + beta)
-        np.minimum(limits[0], mean * (1 - 1e-15), out=limits[0])
-        np.maximum(limits[1], np.minimum(mean * (1 + 1e-15), 1), out=limits[1])
+    if around is not None:
+        np.minimum(limits[0], around, out=limits[0])
+        np.maximum(limits[1], around, out=limits[1])
     return limits
 
 

@@ -183,7 +183,8 @@ class _Calculation:
 
     def _genotypes(self, population: int, prior: Prior) -> Genotypes:
         lenders = self._lenders if prior == "learned" else None
-        table, _, pseudocounts = self._smoother.smoothed(self._resolved.table, population, prior, lenders)
+        smoothed = self._smoother.smoothed(self._resolved.table, population, prior, lenders)
+        table, pseudocounts = smoothed.table, smoothed.prior
         loci = np.array([locus for locus, _ in self._usable])
 
         def side(nth: int) -> Marginals:

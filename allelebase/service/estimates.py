@@ -7,13 +7,11 @@ import numpy as np
 from scipy.special import betaincc
 
 from allelebase import limits
-from allelebase.arrays import Floats
 from allelebase.bayes.beta import clopper_pearson
 from allelebase.bayes.summaries import Exceedance, Interval
 from allelebase.errors import invalid, shortened
 from allelebase.genetics.counts import CountTable
 from allelebase.genetics.labels import Kind, allele_label, allele_order, name_objection, repeat_label
-from allelebase.genetics.lenders import MOST_WEIGHTED
 from allelebase.genetics.markers import find_marker
 from allelebase.genetics.posterior import OTHER, credible_limits, filtering_allele_frequency, marginals
 from allelebase.service.smoothing import Smoothed
@@ -75,7 +73,10 @@ def find_allele(table: CountTable, locus: int, text: str | None) -> tuple[int, s
         if kind != Kind.variant:
             raise invalid("allele", f"this is required, since {table.loci[locus]} is not a variant.")
         return start + 1, table.alleles[start + 1]
-    here, label = table.alleles_at(locus), allele_label(text, kind)
+    here = table.alleles_at(locus)
+    if text in here:
+        return start + here.index(text), text
+    label = allele_label(text, kind)
     if kind == Kind.variant:
         label = {"REF": here[0], "ALT": here[1]}.get(label, label)
         if label not in here:
@@ -101,24 +102,24 @@ def estimates(
     level: float,
     threshold: float | None,
 ) -> list[Estimate]:
-    table, population, prior = smoothed
+    table, population, prior = smoothed.table, smoothed.population, smoothed.prior
     at = np.array(loci)
     found = marginals(table, population, prior, at, np.array([row for row, _ in alleles]))
-    alpha, beta = found.alpha, found.beta
-    credible = credible_limits(alpha, beta, level, around_mean=prior_name == "learned")
+    alpha, beta, mean = found.alpha, found.beta, found.mean
+    credible = credible_limits(alpha, beta, level, mean if prior_name == "learned" else None)
     is_variant = (table.kinds[at] == Kind.variant.value).tolist()
     nothing = [None] * len(at)
     faf95 = filtering_allele_frequency(found.copies, found.total).tolist() if any(is_variant) else nothing
     above = (
         nothing if threshold is None else [Exceedance(threshold, p) for p in betaincc(alpha, beta, threshold).tolist()]
     )
-    lenders = [None] * len(table.loci) if prior.shares is None else _named_shares(table, prior.shares)
+    lenders = smoothed.lenders()
     name, approximate = snapshot.populations[population], snapshot.approximate[population]
     columns = zip(
         loci,
         alleles,
         is_variant,
-        *(column.tolist() for column in (*found, alpha, beta)),
+        *(column.tolist() for column in (*found, alpha, beta, mean)),
         *credible.tolist(),
         *clopper_pearson(found.copies, found.total, level).tolist(),
         faf95,
@@ -134,7 +135,7 @@ def estimates(
             status_of(count, listed),
             count,
             total,
-            a / (total + strength),
+            probability,
             Interval(level, lower, upper),
             BetaParameters(a, b),
             PriorUsed(prior_name, pseudocount, strength, lenders[locus]),
@@ -145,18 +146,10 @@ def estimates(
             None if count or variant or label == "other" else doubt_about(table, locus, label, population),
         )
         for (
-            locus, (_, label), variant, count, total, pseudocount, strength, listed, a, b,
+            locus, (_, label), variant, count, total, pseudocount, strength, listed, a, b, probability,
             lower, upper, low, high, bound, faf, exceedance,
         ) in columns
     ]  # fmt: skip
-
-
-def _named_shares(table: CountTable, shares: Floats) -> list[dict[str, float]]:
-    """Largest first, to four decimals."""
-    names = table.populations
-    order = (-shares).argsort(axis=1, kind="stable")[:, :MOST_WEIGHTED].tolist()
-    rounded = (np.rint(shares * 1e4) / 1e4).tolist()
-    return [{names[at]: row[at] for at in largest if row[at]} for largest, row in zip(order, rounded, strict=True)]
 
 
 def doubt_about(table: CountTable, locus: int, label: str, population: int) -> str | None:

@@ -127,7 +127,8 @@ class Lookups(Session):
             )
 
         distinct = sorted({key for key in keys if isinstance(key, str)})
-        firsts = distinct[:: snapshot.loci_at_once]
+        size = 3 * snapshot.loci_at_once
+        firsts = distinct[::size]
         chunks: list[defaultdict[int, list[tuple[int, str]]]] = [defaultdict(list) for _ in firsts]
         for at, (query, key) in enumerate(zip(queries, keys, strict=True)):
             if (population := numbers[query.population]) is None:
@@ -138,7 +139,7 @@ class Lookups(Session):
                 no_data(at, key.message)
 
         for nth, chunk in enumerate(chunks):
-            whole = snapshot.table(distinct[nth * snapshot.loci_at_once : (nth + 1) * snapshot.loci_at_once])
+            whole = snapshot.table(distinct[nth * size : (nth + 1) * size])
             exists = {key: at for at, key in enumerate(whole.keys)}
             for population, asked in chunk.items():
                 used = np.zeros(len(exists) + 1, bool)

@@ -1,5 +1,7 @@
 """Profiles to be matched, checked against the database. Nothing is ever dropped in silence."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,20 +39,17 @@ class Questioned:
 
 
 def from_profiles(samples: Sequence[str | None], profiles: Sequence[dict[str, list[str]]]) -> Questioned:
-    loci = list({locus: 0 for profile in profiles for locus in profile})
+    numbers: defaultdict[tuple[str, ...], int] = defaultdict(itertools.count().__next__)
+    written = ((locus, *alleles) for profile in profiles for locus, alleles in profile.items())
+    called = np.fromiter(map(numbers.__getitem__, written), np.int32)
+    loci = {locus: at for at, locus in enumerate(dict.fromkeys(genotype[0] for genotype in numbers))}
     if len(loci) > limits.PROFILE_LOCI or len(loci) * len(profiles) > limits.GENOTYPE_CELLS // 2:
         raise invalid("profiles", f"together they have {len(loci):,} loci, which is too many. Send fewer at once.")
-    genotypes: list[tuple[int, Sequence[str]]] = []
-    calls = np.empty((len(profiles), len(loci)), np.int32)
-    for at, locus in enumerate(loci):
-        column = [None if (alleles := profile.get(locus)) is None else tuple(alleles) for profile in profiles]
-        numbers: dict[tuple[str, ...] | None, int] = {None: ABSENT}
-        for pair in dict.fromkeys(column):
-            if pair is not None:
-                numbers[pair] = len(genotypes)
-                genotypes.append((at, pair))
-        calls[:, at] = list(map(numbers.__getitem__, column))
-    return Questioned(samples, loci, genotypes, calls)
+    genotypes: list[tuple[int, Sequence[str]]] = [(loci[genotype[0]], genotype[1:]) for genotype in numbers]
+    calls = np.full((len(profiles), len(loci)), ABSENT, np.int32)
+    rows = np.arange(len(profiles)).repeat(list(map(len, profiles)))
+    calls[rows, np.array([locus for locus, _ in genotypes], np.int64)[called]] = called
+    return Questioned(samples, list(loci), genotypes, calls)
 
 
 def json_profiles(path: Path) -> dict[str, Any] | None:

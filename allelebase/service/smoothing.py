@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from allelebase.errors import invalid, shortened
 from allelebase.genetics import learned, priors
 from allelebase.genetics.counts import CountTable, run_starts
 from allelebase.genetics.labels import Kind, allele_label, allele_order, locus_name
+from allelebase.genetics.lenders import MOST_WEIGHTED
 from allelebase.genetics.priors import Pseudocounts
 from allelebase.service.parameters import OwnPrior, Prior
 from allelebase.service.snapshot import Snapshot
@@ -17,12 +18,25 @@ from allelebase.service.snapshot import Snapshot
 LenderNumbers = tuple[int, ...] | None
 
 
-class Smoothed(NamedTuple):
+@dataclass(frozen=True)
+class Smoothed:
     """Loci, each typed in one population, with that population's pseudo-counts."""
 
     table: CountTable
     population: int
     prior: Pseudocounts
+    _lenders: list[dict[str, float] | None] = field(default_factory=list)
+
+    def lenders(self) -> list[dict[str, float] | None]:
+        """At each locus, the lenders' shares to four decimals, largest first."""
+        shares, names = self.prior.shares, self.table.populations
+        if shares is None:
+            return [None] * len(self.table.loci)
+        if not self._lenders:
+            order = (-shares).argsort(axis=1, kind="stable")[:, :MOST_WEIGHTED].tolist()
+            pairs = zip(order, (np.rint(shares * 1e4) / 1e4).tolist(), strict=True)
+            self._lenders[:] = [{names[at]: row[at] for at in largest if row[at]} for largest, row in pairs]
+        return [None if some is None else dict(some) for some in self._lenders]  # copies, since this is cached
 
 
 class Smoother:
@@ -30,7 +44,7 @@ class Smoother:
         self.snapshot = snapshot
         self.fit = functools.lru_cache(maxsize=1024)(self._fit)
         # An entry holds every population's counts, so fewer are kept when there are many populations.
-        entries = max(100_000 // (len(snapshot.populations) + 20), 32)
+        entries = 1_000_000 // (len(snapshot.populations) + 200)
         self._locus_table = functools.lru_cache(maxsize=entries)(snapshot.table)
         self._kept_locus = functools.lru_cache(maxsize=entries)(self._locus)
 

@@ -55,7 +55,7 @@ def test_intervals_hold_the_true_frequency(loci, least):
     for _ in range(150 // loci):
         table, truth = simulated(random, random.dirichlet(np.ones(8), loci), Kind.label, [100] + [400] * 8)
         found = estimated(table, 0)
-        lower, upper = credible_limits(found.alpha, found.beta, 0.95, around_mean=True)
+        lower, upper = credible_limits(found.alpha, found.beta, 0.95, found.mean)
         held += ((lower <= truth[:, 0]) & (truth[:, 0] <= upper))[truth[:, 0] > 0.001].tolist()
     assert least < np.mean(held) < 0.985
 
