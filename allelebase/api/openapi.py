@@ -39,13 +39,7 @@ def _document() -> bytes:
     results = [inspect.signature(route.function).return_annotation for route in ROUTES]
     kinds = list(
         dict.fromkeys(
-            [
-                ProblemDetails,
-                Health,
-                NoData,
-                *(r.arguments for r in ROUTES),
-                *(k for r in results for k in _members(r)),
-            ]
+            [ProblemDetails, Health, NoData, *(r.arguments for r in ROUTES), *(k for r in results for k in _members(r))]
         )
     )
     references, components = msgspec.json.schema_components(kinds, ref_template="#/components/schemas/{name}")
@@ -79,10 +73,7 @@ def _document() -> bytes:
             "openapi": "3.1.0",
             "info": {"title": "allelebase", "version": __version__},
             "paths": paths,
-            "components": {
-                "schemas": components,
-                "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
-            },
+            "components": {"schemas": components, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
         }
     )
 

@@ -76,11 +76,7 @@ def summarise(posterior: Distribution, level: float, threshold: float | None) ->
     exceedance = None if threshold is None else Exceedance(threshold, posterior.above(threshold))
     return (
         Moments(mean=posterior.mean, variance=posterior.variance, mode=posterior.mode, median=median),
-        Ranges(
-            interval=Interval(level, lower, upper),
-            hdi=highest_density(posterior, level),
-            exceedance=exceedance,
-        ),
+        Ranges(interval=Interval(level, lower, upper), hdi=highest_density(posterior, level), exceedance=exceedance),
     )
 
 

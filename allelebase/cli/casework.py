@@ -42,9 +42,7 @@ if TYPE_CHECKING:
 @click.option("--receipts/--no-receipts", default=None, help="Each locus's figures. On for up to 100 profiles.")
 @click.option("--sensitivity", is_flag=True, help="Add a table across rules, priors and theta.")
 @click.option(
-    "--single-allele",
-    type=click.Choice(["homozygote", "missing"]),
-    help="What one allele beside an empty cell means.",
+    "--single-allele", type=click.Choice(["homozygote", "missing"]), help="What one allele beside an empty cell means."
 )
 @click.option("--replay", type=existing_file, help="Recompute a result that --json wrote.")
 @prior_option
@@ -198,13 +196,7 @@ def _print_replay(result: "Replay") -> None:
             f"Today, {today.population}, revision {today.revision}: {power_of_ten(-today.log10_likelihood_ratio)}"
         )
         rows = [
-            (
-                c.population,
-                c.locus,
-                c.allele,
-                f"{c.count_then} of {c.total_then}",
-                f"{c.count_now} of {c.total_now}",
-            )
+            (c.population, c.locus, c.allele, f"{c.count_then} of {c.total_then}", f"{c.count_now} of {c.total_now}")
             for c in result.changed_counts or []
         ]
         print_table(["Population", "Locus", "Allele", "Then", "Now"], rows) if rows else click.echo(

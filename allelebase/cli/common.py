@@ -27,10 +27,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 revision_option = click.option("--revision", help="A revision's number or a tag; by default the latest.")
 level_option = click.option("--level", default=0.95, show_default=True, help="The intervals' probability.")
 lenders_option = click.option(
-    "--lender",
-    "lenders",
-    multiple=True,
-    help="Let only this population lend to the learned prior. Repeatable.",
+    "--lender", "lenders", multiple=True, help="Let only this population lend to the learned prior. Repeatable."
 )
 PRIORS = ["learned", "uniform", "jeffreys", "perks"]
 prior_option = click.option(

@@ -8,15 +8,7 @@ from typing import Any
 
 import click
 
-from allelebase.cli.common import (
-    PRIORS,
-    as_file,
-    database,
-    db_option,
-    existing_file,
-    json_option,
-    revision_option,
-)
+from allelebase.cli.common import PRIORS, as_file, database, db_option, existing_file, json_option, revision_option
 from allelebase.cli.output import print_json, print_table, progress_bar, say
 from allelebase.errors import counted
 from allelebase.formats.options import ImportOptions, choices_of
@@ -80,9 +72,7 @@ def import_(file: str, panel: str | None, as_json: bool, **options: Any) -> None
 @click.option("--format", type=click.Choice(EXPORT_FORMATS, case_sensitive=False), default="counts", show_default=True)
 @click.option("--population", help="Only this population. Other programs' formats need one.")
 @click.option(
-    "--prior",
-    type=click.Choice([*PRIORS, "none"]),
-    help="For familias, euroformix and lrmix; by default learned.",
+    "--prior", type=click.Choice([*PRIORS, "none"]), help="For familias, euroformix and lrmix; by default learned."
 )
 @click.option("--output", "-o", type=click.Path(dir_okay=False), help="A file, in place of standard output.")
 @revision_option

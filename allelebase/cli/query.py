@@ -37,12 +37,7 @@ if TYPE_CHECKING:
 @json_option
 @db_option
 def query(
-    population: str | None,
-    locus: str | None,
-    allele: str | None,
-    file: str | None,
-    as_json: bool,
-    **options: Any,
+    population: str | None, locus: str | None, allele: str | None, file: str | None, as_json: bool, **options: Any
 ) -> None:
     """How probable is an allele? With no ALLELE, every allele of the locus.
 
@@ -151,13 +146,7 @@ def evaluate(populations: tuple[str, ...], as_json: bool, **options: Any) -> Non
     print_table(
         ["Prior", "Error", "Unseen, predicted", "Unseen, real", f"{100 * found.level:g}% intervals cover"],
         [
-            (
-                s.prior,
-                round(s.error, 5),
-                round(s.unseen_predicted, 5),
-                round(s.unseen_real, 5),
-                round(s.coverage, 4),
-            )
+            (s.prior, round(s.error, 5), round(s.unseen_predicted, 5), round(s.unseen_real, 5), round(s.coverage, 4))
             for s in found.scores
         ],
     )
@@ -235,33 +224,13 @@ def statistics(as_json: bool, **options: Any) -> None:
     rows = []
     for s in found.loci:
         test = s.hardy_weinberg
-        values = [
-            s.gene_diversity,
-            s.pic,
-            s.observed_heterozygosity,
-            s.match_probability,
-            s.power_of_discrimination,
-        ]
+        values = [s.gene_diversity, s.pic, s.observed_heterozygosity, s.match_probability, s.power_of_discrimination]
         values += [s.power_of_exclusion, s.typical_paternity_index]
         tested = [test.p_value, test.standard_error, test.corrected_p_value] if test else [None] * 3
         rows.append([s.locus, s.total, s.alleles, *(v and float(f"{v:.4g}") for v in values + tested)])
     click.echo(f"{found.population}, revision {found.revision}")
     print_table(
-        [
-            "Locus",
-            "Total",
-            "Alleles",
-            "Diversity",
-            "PIC",
-            "Hobs",
-            "PM",
-            "PD",
-            "PE",
-            "TPI",
-            "HWE p",
-            "SE",
-            "Holm p",
-        ],
+        ["Locus", "Total", "Alleles", "Diversity", "PIC", "Hobs", "PM", "PD", "PE", "TPI", "HWE p", "SE", "Holm p"],
         rows,
     )
     for reason in dict.fromkeys(reason for s in found.loci for reason in s.reasons.values()):
@@ -288,8 +257,7 @@ def fst(as_json: bool, **options: Any) -> None:
         return
     click.echo(f"Fst ({found.estimator}), revision {found.revision}")
     print_table(
-        ["Population", "Other", "Fst", "Loci"],
-        ((*p.populations, p.reason or p.fst, p.loci) for p in found.pairs),
+        ["Population", "Other", "Fst", "Loci"], ((*p.populations, p.reason or p.fst, p.loci) for p in found.pairs)
     )
 
 

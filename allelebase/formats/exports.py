@@ -34,9 +34,7 @@ def counts_parquet(tables: Iterable[CountTable]) -> Iterator[bytes]:
             for table in tables:
                 rows, columns = _cells(table)
                 texts = zip(
-                    (table.populations, table.loci, table.alleles),
-                    (columns, table.locus_of[rows], rows),
-                    strict=True,
+                    (table.populations, table.loci, table.alleles), (columns, table.locus_of[rows], rows), strict=True
                 )
                 arrays = [pa.array(list(map(reversible, names)), pa.string()).take(index) for names, index in texts]
                 writer.write_table(pa.table([*arrays, table.counts[rows, columns]], schema=schema))

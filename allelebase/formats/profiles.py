@@ -177,10 +177,7 @@ def settle_single_alleles(profiles: Profiles, diploid: Flags, meaning: str | Non
         for locus in np.flatnonzero(unclear.any(axis=0)).tolist():
             advice = "Write it twice or add a 0, or say which with --single-allele homozygote or missing."
             profiles.report(
-                findings,
-                unclear[:, locus],
-                locus,
-                f"has one allele, but others write homozygotes twice. {advice}",
+                findings, unclear[:, locus], locus, f"has one allele, but others write homozygotes twice. {advice}"
             )
     once = single & homozygous[:, None]
     profiles.second[once] = profiles.first[once]

@@ -82,7 +82,7 @@ class _Watched(io.RawIOBase):
         size: int = self._stream.readinto(buffer)
         self._given += size
         taken = self._raw.tell()
-        if self._given > min(limits.DECOMPRESSED_BYTES, 2**26 + limits.EXPANSION_RATIO * taken):
+        if self._given > min(limits.DECOMPRESSED_BYTES, 2**24 + limits.EXPANSION_RATIO * taken):
             raise TooLarge(
                 f"{self._source.name} unzips to over {limits.EXPANSION_RATIO} times its size, or to over "
                 f"{limits.DECOMPRESSED_BYTES >> 30} GB. If it is real data, unzip or split it first."

@@ -9,15 +9,7 @@ from allelebase.arrays import Flags, Ints
 from allelebase.errors import counted, invalid, listed
 from allelebase.formats.duplicates import check_alike_profiles, drop_repeated_samples
 from allelebase.formats.intake import Count, Intake, Place
-from allelebase.formats.profiles import (
-    BLANK,
-    MISSING,
-    OFF_LADDER,
-    TOO_MANY,
-    Profiles,
-    controls,
-    settle_single_alleles,
-)
+from allelebase.formats.profiles import BLANK, MISSING, OFF_LADDER, TOO_MANY, Profiles, controls, settle_single_alleles
 from allelebase.formats.words import unguarded
 from allelebase.genetics.labels import locus_name, name_key, tidied
 from allelebase.genetics.markers import find_marker, inheritance
@@ -170,8 +162,7 @@ def _count(profiles: Profiles, people: Ints, names: list[str], population: Ints,
         pairs, numbers = np.unique(((group + first) * words + second)[second >= 0], return_counts=True)
         genotypes = zip(pairs.tolist(), numbers.tolist(), strict=True)
         intake.add_genotypes(
-            name,
-            [(names[p // words**2], labels[p // words % words], labels[p % words], n) for p, n in genotypes],
+            name, [(names[p // words**2], labels[p // words % words], labels[p % words], n) for p, n in genotypes]
         )
     for page, some in counts.items():
         intake.add_counts(Place(profiles.pages[page].sheet), some)

@@ -57,11 +57,7 @@ def familias(loci: Sequence[LocusShares]) -> bytes:
         units[units.argmax()] += _MILLION - units.sum()
         if units.min() < 1:
             raise InvalidInput(f"{locus.locus} has too many alleles for Familias's six decimals.")
-        rows += [
-            [locus.locus],
-            *([a, f"{n / _MILLION:.6f}"] for a, n in zip(locus.shares, units, strict=True)),
-            [],
-        ]
+        rows += [[locus.locus], *([a, f"{n / _MILLION:.6f}"] for a, n in zip(locus.shares, units, strict=True)), []]
     return csv_bytes(rows, "\t")
 
 

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum
 
@@ -55,11 +56,32 @@ def _check_size(source: Source, data: bytes) -> None:
             raise too_large
         for member in archive.infolist():
             # The reader sets memory aside for the whole rectangle that holds a sheet's filled cells.
-            filled = re.findall(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>', archive.read(member))
-            if filled:
-                letters = max({letters for letters, _ in filled}, key=lambda letters: (len(letters), letters))
-                columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-                _check_extent(source, max(map(int, {row for _, row in filled})), columns)
+            extents = _ods_extents if member.filename == "content.xml" else _xlsx_extents
+            for rows, columns in extents(archive.read(member)):
+                _check_extent(source, rows, columns)
+
+
+def _xlsx_extents(xml: bytes) -> Iterator[tuple[int, int]]:
+    if filled := re.findall(rb"""c [^<>]{0,80}?\br=["']([A-Z]{1,3})(\d{1,9})["'][^>/]*>""", xml):
+        letters = max({letters for letters, _ in filled}, key=lambda letters: (len(letters), letters))
+        columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+        yield max(map(int, {row for _, row in filled})), columns
+
+
+def _ods_extents(xml: bytes) -> Iterator[tuple[int, int]]:
+    """A row or a cell may stand for any number like it."""
+    rows = column = widest = 0
+    for tag, attributes in re.findall(rb"<table:(table|table-row|(?:covered-)?table-cell)([ /][^<>]*)?>", xml):
+        repeated = re.search(rb"""-repeated=["'](\d{1,12})""", attributes)
+        times = int(repeated[1]) if repeated else 1
+        if tag == b"table":
+            rows = widest = 0
+        elif tag == b"table-row":
+            rows, column = rows + times, 0
+        else:
+            column += times
+            if b"value" in attributes:
+                yield rows, (widest := max(widest, column))
 
 
 def _check_extent(source: Source, rows: int, columns: int) -> None:

@@ -225,11 +225,7 @@ def _alone_weights(table: CountTable, population: int, parts: _Ingredients, kind
     w, c, m = _leave_one_out(table, population, columns, fresh, known, everywhere)
     size = len(expected)
     return maximise(
-        np.r_[w, np.ones(size)],
-        np.r_[c, np.zeros(size)],
-        np.vstack([m, np.eye(size)]),
-        1 / expected,
-        expected,
+        np.r_[w, np.ones(size)], np.r_[c, np.zeros(size)], np.vstack([m, np.eye(size)]), 1 / expected, expected
     )
 
 

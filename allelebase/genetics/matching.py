@@ -59,11 +59,7 @@ def match_probability(zygosity: Ints | int, frequencies: Frequencies, theta: flo
     )
     z1 = np.choose(
         zygosity,
-        [
-            (2 * theta + rest * (p + q)) / (2 * (1 + theta)),
-            (2 * theta + rest * p) / (1 + theta),
-            np.ones_like(p),
-        ],
+        [(2 * theta + rest * (p + q)) / (2 * (1 + theta)), (2 * theta + rest * p) / (1 + theta), np.ones_like(p)],
     )
     k0, k1, k2 = RELATIONSHIPS[relationship]
     return np.asarray(k0 * np.minimum(z2, 1) + k1 * np.minimum(z1, 1) + k2)

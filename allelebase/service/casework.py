@@ -236,11 +236,7 @@ class _Calculation:
             )
             for label, side, used in zip(labels, (first, second), scored.frequencies, strict=True)
         ]
-        names: tuple[Literal["heterozygous", "homozygous", "dropout"], ...] = (
-            "heterozygous",
-            "homozygous",
-            "dropout",
-        )
+        names: tuple[Literal["heterozygous", "homozygous", "dropout"], ...] = ("heterozygous", "homozygous", "dropout")
         return LocusMatch(
             self._resolved.table.loci[locus],
             names[zygosity[at]],
@@ -269,10 +265,7 @@ class _Calculation:
 
     def _sensitivity(self, profile: int, population: int) -> list[Sensitivity]:
         own, rows = self._method.prior, []
-        priors: list[Prior] = [
-            own,
-            *(name for name in ("learned", "uniform", "jeffreys", "perks") if name != own),
-        ]
+        priors: list[Prior] = [own, *(name for name in ("learned", "uniform", "jeffreys", "perks") if name != own)]
         variants: list[tuple[Rule, Prior]] = [
             *(("bayes", prior) for prior in priors),
             ("nrc2", own),

@@ -93,8 +93,7 @@ class Clashes:
                 )
         if self._spellings:
             raise Conflict(
-                "Alleles are spelled in two ways. Write numbers without padding or trailing zeros.",
-                self._spellings,
+                "Alleles are spelled in two ways. Write numbers without padding or trailing zeros.", self._spellings
             )
         for (column, name), copies in self._equal_copies.items():
             if copies >= _TELLING_COPIES and (column, name) not in self._differ:

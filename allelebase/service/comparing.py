@@ -88,10 +88,7 @@ class Comparing(Session):
                 np.c_[both.totals, np.zeros(len(both.loci))] > 0,
             )
             for key, name in sorted(names.items()):
-                a, b = (
-                    old.population_numbers.get(key, -1),
-                    new.population_numbers.get(key, -1 - shift) + shift,
-                )
+                a, b = (old.population_numbers.get(key, -1), new.population_numbers.get(key, -1 - shift) + shift)
                 rows = np.flatnonzero(padded[:, a] != padded[:, b])
                 changed += len(rows)
                 for row in rows[: limit - len(counts)].tolist():

@@ -114,11 +114,7 @@ class Explaining(Session):
             scores["learned"].loci,
             [
                 PriorScore(
-                    name,
-                    s.error / s.loci,
-                    s.unseen_predicted / s.loci,
-                    s.unseen_real / s.loci,
-                    s.covered / s.classes,
+                    name, s.error / s.loci, s.unseen_predicted / s.loci, s.unseen_real / s.loci, s.covered / s.classes
                 )
                 for name, s in scores.items()
             ],

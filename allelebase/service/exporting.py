@@ -104,8 +104,7 @@ def _shares(smoother: Smoother, population: int, prior: PriorName | Literal["non
     if max(len(keys), *sizes) > limits.WIDE_LOCI:
         name = snapshot.populations[population]
         raise invalid(
-            "format",
-            f'it holds up to {limits.WIDE_LOCI:,} loci, and "{name}" has more. Use counts or parquet.',
+            "format", f'it holds up to {limits.WIDE_LOCI:,} loci, and "{name}" has more. Use counts or parquet.'
         )
     table = snapshot.kept_table(keys)
     weights = table.counts[:, population].astype(float)

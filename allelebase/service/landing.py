@@ -57,11 +57,7 @@ class _Summary:
 
 
 def land(
-    reading: Reading,
-    before: Snapshot,
-    replaced: DatasetRecord | None,
-    connection: Connection | None,
-    author: str,
+    reading: Reading, before: Snapshot, replaced: DatasetRecord | None, connection: Connection | None, author: str
 ) -> DatasetRecord:
     """With no connection, every check is made and nothing is written."""
     intake, options, number = reading.intake, reading.intake.options, before.revision + 1

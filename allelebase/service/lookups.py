@@ -149,8 +149,7 @@ class Lookups(Session):
                 for at, key in asked:
                     if key not in place:
                         no_data(
-                            at,
-                            "It was never typed in this population." if key in exists else "There is no such locus.",
+                            at, "It was never typed in this population." if key in exists else "There is no such locus."
                         )
                 if not place:
                     continue

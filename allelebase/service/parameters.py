@@ -10,13 +10,7 @@ from allelebase.signatures import Value
 Name = Annotated[str, Meta(min_length=1, max_length=limits.NAME_LENGTH)]
 Population = Annotated[Name, Meta(examples=["NIST Caucasian"])]
 Locus = Annotated[
-    str,
-    Meta(
-        min_length=1,
-        max_length=1_000_000,
-        description="A name, a variant or an rs number.",
-        examples=["TH01"],
-    ),
+    str, Meta(min_length=1, max_length=1_000_000, description="A name, a variant or an rs number.", examples=["TH01"])
 ]
 Allele = Annotated[str, Meta(min_length=1, max_length=1_000_000, examples=["9.3"])]
 Reason = Annotated[str, Meta(min_length=1, max_length=limits.TEXT_LENGTH)]

@@ -88,10 +88,7 @@ def from_file(path: Path, name: str, single_allele: str | None) -> Questioned:
         first, second = found.first[:, locus], found.second[:, locus]
         if autosomal[locus]:
             found.report(
-                findings,
-                second == read.TOO_MANY,
-                locus,
-                "has three alleles. A single person's profile has two.",
+                findings, second == read.TOO_MANY, locus, "has three alleles. A single person's profile has two."
             )
             found.report(findings, second == read.OFF_LADDER, locus, "has an off-ladder allele. Give its designation.")
         first, second = first[used].astype(np.int64), second[used]

@@ -77,11 +77,7 @@ class Smoother:
         kinds = set(table.kinds.tolist())
         if len(kinds) == 1:
             return Smoothed(table, population, learned.pseudocounts(table, self.fit(population, *kinds, lenders)))
-        alleles, other, shares = (
-            np.zeros(len(table.alleles)),
-            np.zeros(len(table.loci)),
-            np.zeros(table.totals.shape),
-        )
+        alleles, other, shares = (np.zeros(len(table.alleles)), np.zeros(len(table.loci)), np.zeros(table.totals.shape))
         for kind in kinds:
             at = table.kinds == kind
             part = learned.pseudocounts(table.of_loci(at), self.fit(population, kind, lenders))

@@ -63,8 +63,7 @@ class Snapshot:
         if number is None:
             suggestion = near(name, self.populations) or " `allelebase populations` lists them."
             raise NotFound(
-                f'No population "{shortened(name)}" at revision {self.revision}.{suggestion}',
-                field="population",
+                f'No population "{shortened(name)}" at revision {self.revision}.{suggestion}', field="population"
             )
         return number
 

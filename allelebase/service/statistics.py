@@ -95,8 +95,7 @@ class Describing(Session):
         cells = sum(np.count_nonzero(counts) ** 2 for _, counts, genotypes in found if genotypes and len(genotypes) > 3)
         if cells * permutations > _MOST_DRAWS:
             raise invalid(
-                "permutations",
-                f"these loci allow up to {_MOST_DRAWS // cells:,}. Ask for fewer, or fewer loci.",
+                "permutations", f"these loci allow up to {_MOST_DRAWS // cells:,}. Ask for fewer, or fewer loci."
             )
         rows = [_of_locus(*locus, permutations) for locus in found[:limit]]
         tests = {at: row.hardy_weinberg for at, row in enumerate(rows) if row.hardy_weinberg}

@@ -50,11 +50,7 @@ def validate() -> Validation:
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "sqlalchemy"))
     environment = f"Python {platform.python_version()}, {libraries}, {platform.platform()}"
     return Validation(
-        f"allelebase {allelebase.__version__}",
-        timestamp(),
-        environment,
-        all(c.passed for c in checks),
-        checks,
+        f"allelebase {allelebase.__version__}", timestamp(), environment, all(c.passed for c in checks), checks
     )
 
 
@@ -97,12 +93,7 @@ def _matches(database: Database) -> Iterator[Case]:
         (Zygosity.heterozygous, 0.33940, 0.04801, "sibling", "0.35955"),
     ):
         chance = match_probability(zygosity, Frequencies(*np.array([[p], [q], [p * q]])), 0.01, relationship)[0]
-        yield (
-            f"{zygosity.name} at {p}, {relationship}, theta 0.01",
-            expected,
-            chance,
-            "Butler, Forensic DNA Typing",
-        )
+        yield (f"{zygosity.name} at {p}, {relationship}, theta 0.01", expected, chance, "Butler, Forensic DNA Typing")
     cases: list[tuple[Rule, list[str], str]] = [
         ("bayes", ["6", "9.3"], "0.163965"),
         ("bayes", ["9.3", "9.3"], "0.1298212"),

@@ -27,11 +27,7 @@ def front() -> Response:
         example = {"population": name, "locus": loci[0].name}
     datasets = database.datasets(limit=10, **at)
     return page(
-        "front.html",
-        populations=populations,
-        loci=database.loci(limit=_PAGE, **at),
-        datasets=datasets,
-        example=example,
+        "front.html", populations=populations, loci=database.loci(limit=_PAGE, **at), datasets=datasets, example=example
     )
 
 
@@ -45,8 +41,7 @@ def search() -> Response:
 
 def populations() -> Response:
     return page(
-        "search.html",
-        populations=state().database.populations(limit=_PAGE, **given("search", "revision", "after")),
+        "search.html", populations=state().database.populations(limit=_PAGE, **given("search", "revision", "after"))
     )
 
 

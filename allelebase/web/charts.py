@@ -74,12 +74,7 @@ def locus_chart(sides: Sequence[Frequencies], alleles: Sequence[str], *, log: bo
     )
     return _figure(
         traces,
-        {
-            "title": {"text": "Allele"},
-            "tickvals": list(range(len(labels))),
-            "ticktext": labels,
-            "showgrid": False,
-        },
+        {"title": {"text": "Allele"}, "tickvals": list(range(len(labels))), "ticktext": labels, "showgrid": False},
         {"title": {"text": "Probability"}, **y_axis},
         showlegend=True,
     )
@@ -136,13 +131,12 @@ def ranked_bars(values: Mapping[str, float], axis: str) -> Figure:
         "tickvals": rows,
         "ticktext": [_text(name if len(name) <= 26 else name[:25] + "…") for name in values],
         "autorange": "reversed",
-        "ticksuffix": " ",
     }
     return _figure([trace], {"title": {"text": axis}}, y_axis, height=80 + 22 * len(rows))
 
 
 def _figure(traces: Sequence[Mapping[str, Any]], x_axis: Figure, y_axis: Figure, **layout: Any) -> Figure:
-    shared = {"automargin": True, "fixedrange": True, "gridcolor": "#e6e8eb", "zeroline": False}
+    shared = {"automargin": True, "fixedrange": True, "gridcolor": "#e6e8eb", "zeroline": False, "ticklabelstandoff": 5}
     return {
         "data": traces,
         "layout": {

@@ -42,8 +42,4 @@ def diff() -> Response:
     return page("diff.html", difference=found)
 
 
-VIEWS: list[View] = [
-    ("/history", history, ["GET"]),
-    ("/retract", retract, ["GET", "POST"]),
-    ("/diff", diff, ["GET"]),
-]
+VIEWS: list[View] = [("/history", history, ["GET"]), ("/retract", retract, ["GET", "POST"]), ("/diff", diff, ["GET"])]

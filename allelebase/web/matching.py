@@ -25,10 +25,7 @@ def match() -> Response:
     if request.method == "POST":
         with keeping_the_form():
             options = from_pairs(given("rule", "theta", "relationship", "prior", "revision").items(), Method)
-            options |= {
-                "population": request.form.getlist("population"),
-                "sensitivity": "sensitivity" in request.form,
-            }
+            options |= {"population": request.form.getlist("population"), "sensitivity": "sensitivity" in request.form}
             if not options["population"]:
                 raise invalid("population", "tick at least one.")
             found = _matched(options)
@@ -43,12 +40,7 @@ def match() -> Response:
         if "error" in g and not g.error.field:
             g.error = msgspec.structs.replace(g.error, field="profile")
     return page(
-        "match.html",
-        names=names,
-        priors=PRIORS,
-        rules=get_args(Rule),
-        relationships=get_args(Relationship),
-        **values,
+        "match.html", names=names, priors=PRIORS, rules=get_args(Rule), relationships=get_args(Relationship), **values
     )
 
 

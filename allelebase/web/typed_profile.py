@@ -20,8 +20,7 @@ def typed_profile(text: str) -> dict[str, list[str]]:
         if len(alleles) == 1 and "," in alleles[0]:
             if re.fullmatch(r"\d+,[1-4]", alleles[0]):
                 raise invalid(
-                    "profile",
-                    f'line {number}: "{alleles[0]}" may be one allele or two. Put a space between two.',
+                    "profile", f'line {number}: "{alleles[0]}" may be one allele or two. Put a space between two.'
                 )
             alleles = alleles[0].split(",")
         if locus in profile:

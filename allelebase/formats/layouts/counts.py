@@ -12,13 +12,7 @@ from allelebase.errors import shortened
 from allelebase.formats.arrow import flags
 from allelebase.formats.findings import MOST_LISTED
 from allelebase.formats.intake import Intake, Place
-from allelebase.formats.layouts.long_header import (
-    STRAY_CELLS,
-    Header,
-    find_header,
-    note_unread,
-    sheet_population,
-)
+from allelebase.formats.layouts.long_header import STRAY_CELLS, Header, find_header, note_unread, sheet_population
 from allelebase.formats.parallel import map_ahead
 from allelebase.formats.sheets import Batch, Sheet, padded
 from allelebase.formats.words import bare, whole_number

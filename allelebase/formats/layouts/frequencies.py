@@ -2,13 +2,7 @@
 
 from allelebase.formats import tables
 from allelebase.formats.intake import Intake
-from allelebase.formats.layouts.long_header import (
-    STRAY_CELLS,
-    Header,
-    find_header,
-    note_unread,
-    sheet_population,
-)
+from allelebase.formats.layouts.long_header import STRAY_CELLS, Header, find_header, note_unread, sheet_population
 from allelebase.formats.sheets import Row, Sheet, cell
 from allelebase.formats.words import number, size_meaning
 from allelebase.genetics.labels import locus_name, name_key

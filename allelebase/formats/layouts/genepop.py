@@ -45,11 +45,7 @@ def read_page(sheet: Sheet, first_pop: int, vocabulary: Vocabulary, findings: Fi
         for locus, code in enumerate(codes):
             if not re.fullmatch(r"\d{2,4}|\d{6}", code, re.A):
                 findings.problem(
-                    f'"{shortened(code)}" is not a genotype of 2, 3, 4 or 6 digits.',
-                    sheet.name,
-                    at,
-                    loci[locus],
-                    code,
+                    f'"{shortened(code)}" is not a genotype of 2, 3, 4 or 6 digits.', sheet.name, at, loci[locus], code
                 )
             elif int(code):
                 widths[locus].add(len(code))

@@ -29,11 +29,7 @@ def read(sheets: list[tuple[Sheet, Header]], intake: Intake) -> None:
         copies: Counter[tuple[str, str, str]] = Counter()
         first_rows: dict[tuple[str, ...], int] = {}
         for at, row in sheet.rows():
-            group, name, text = (
-                unnamed or unguarded(cell(row, population)),
-                cell(row, locus),
-                cell(row, people),
-            )
+            group, name, text = (unnamed or unguarded(cell(row, population)), cell(row, locus), cell(row, people))
             if at <= header.row or role(name) == "size" or not intake.wants_locus(name):
                 continue
             pair = [unguarded(cell(row, column)) for column in alleles]

@@ -57,13 +57,7 @@ def recognise(sheet: Sheet) -> Header | None:
         has_calls = any(text and not find_marker(text) and len(text.split()) <= 2 for text in calls)
         if has_calls and (found.keys() & {"sample", "population"} or (markers and paired)):
             return Header(
-                row_number,
-                max(len(row), *(c[-1] + 1 for c in loci.values())),
-                sample,
-                population,
-                sex,
-                loci,
-                unread,
+                row_number, max(len(row), *(c[-1] + 1 for c in loci.values())), sample, population, sex, loci, unread
             )
     return None
 
@@ -109,11 +103,7 @@ def read_page(sheet: Sheet, header: Header, vocabulary: Vocabulary, findings: Fi
     if header.unread:
         findings.note(f"Columns that are not read as loci: {listed(header.unread)}.")
     texts: dict[int | None, list[str]] = {header.sample: [], header.population: [], header.sex: []}
-    rows, calls, two_in_a_cell = (
-        [np.zeros(0, np.int64)],
-        [np.zeros((0, len(header.loci), 2), np.int32)],
-        set(),
-    )
+    rows, calls, two_in_a_cell = ([np.zeros(0, np.int64)], [np.zeros((0, len(header.loci), 2), np.int32)], set())
     for batch in sheet.batches(header.row):
         columns = padded(batch.columns(), header.width)
         rows.append(np.arange(batch.first_row, batch.first_row + len(columns[0])))

@@ -12,6 +12,7 @@ from allelebase.formats.vcf.records import Records
 
 _TAB, _COLON = b"\t:"
 _MOST_SUMMED = 60_000
+_CALLS_IN_CACHE = 100_000
 
 
 class CallCounter:
@@ -35,10 +36,11 @@ class CallCounter:
         biallelic = has_calls & (np.array(records.alts) == 1)
         even = np.array([len(fields[9]) == 4 * samples - 1 for fields in records.fields])
         for chosen, as_words in ((biallelic & even, _fixed_words), (biallelic & ~even, _gathered_words)):
-            tails = [records.fields[at][9] for at in np.flatnonzero(chosen).tolist()]
-            if tails and (words := as_words(tails, samples)) is not None:
-                alt[chosen], totals[chosen] = self._sums(words)
-                done[chosen] = _all_simple(words)
+            indices, at_once = np.flatnonzero(chosen), max(_CALLS_IN_CACHE // samples, 1)
+            for some in (indices[start : start + at_once] for start in range(0, len(indices), at_once)):
+                if (words := as_words([records.fields[at][9] for at in some.tolist()], samples)) is not None:
+                    alt[some], totals[some] = self._sums(words)
+                    done[some] = _all_simple(words)
 
         record_of = np.array(records.record_of)
         counts = alt[record_of]

@@ -52,8 +52,7 @@ def _population_column(above: list[Row], first: Row, sample_column: int, intake:
     if wanted:
         if bare(wanted) not in titles:
             raise invalid(
-                "panel_column",
-                f'the panel has no column "{wanted}". It has: {listed(header) or "no header"}.',
+                "panel_column", f'the panel has no column "{wanted}". It has: {listed(header) or "no header"}.'
             )
         return titles.index(bare(wanted))
     others = [at for at in range(len(header or first)) if at != sample_column and role(cell(header, at)) != "sex"]

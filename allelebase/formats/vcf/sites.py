@@ -42,12 +42,7 @@ def count_sites(records: Records, names: list[str], findings: Findings) -> tuple
             findings.problem(f"{names[column[at]]} {message}", None, records.rows[record[at]], "INFO")
 
     unknown = (lengths == 1) & (values[starts] == _UNKNOWN)
-    refuse(
-        (lengths != expected) & ~unknown,
-        owners,
-        tag,
-        "has the wrong number of values for this record's ALTs.",
-    )
+    refuse((lengths != expected) & ~unknown, owners, tag, "has the wrong number of values for this record's ALTs.")
     malformed = np.bincount(np.arange(len(tag)).repeat(lengths), values[:-1] == _MALFORMED, len(tag)) > 0
     refuse(malformed, owners, tag, f"is not a whole number from 0 to {limits.COUNT:,}.")
     usable = (lengths == expected) & ~malformed
