@@ -18,7 +18,8 @@ from allelebase.service.lookups import NoData
 
 explorer = Blueprint("explorer", __name__)
 
-_LONGEST_IN_A_QUERY = 4_000
+# A URL holds 64 KB. More goes in the body of a POST.
+_MOST_IN_A_QUERY = {"maxLength": 4_000, "maxItems": 50}
 _FILE = {"type": "string", "format": "binary"}
 
 
@@ -108,7 +109,6 @@ def _inputs(route: Route, reference: dict[str, Any], arguments: dict[str, Any]) 
 def _in_query(field: dict[str, Any]) -> dict[str, Any]:
     """A query can carry neither null nor an object."""
     rest = {key: value for key, value in field.items() if key != "anyOf" and value is not None}
-    if "maxLength" in rest:
-        rest["maxLength"] = min(rest["maxLength"], _LONGEST_IN_A_QUERY)
+    rest |= {key: min(rest[key], most) for key, most in _MOST_IN_A_QUERY.items() if key in rest}
     options = [option for option in field.get("anyOf", []) if option.get("type") != "null" and "$ref" not in option]
     return rest | _in_query(options[0]) if options else rest

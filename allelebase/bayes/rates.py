@@ -29,6 +29,7 @@ from allelebase.bayes.summaries import (
 from allelebase.errors import invalid
 from allelebase.signatures import Level, Value, checked
 
+_LARGEST_RATE = 1e40
 Duration = Annotated[float, Meta(ge=0, le=1e30)]
 Durations = Annotated[list[Duration], Meta(max_length=limits.STEPS)]
 Exposure = Annotated[float, Meta(ge=1e-30, le=1e30)]
@@ -36,7 +37,7 @@ Exposure = Annotated[float, Meta(ge=1e-30, le=1e30)]
 
 class GammaPrior(Summarised, frozen=True):
     shape: Shape
-    rate: Annotated[float, Meta(ge=0, le=1e40)]
+    rate: Annotated[float, Meta(ge=0, le=_LARGEST_RATE)]
 
 
 class GammaPosterior(Value, frozen=True):
@@ -119,6 +120,8 @@ def _posterior(prior: GammaPrior, events: Floats, time: Floats) -> Gamma:
     posterior = Gamma(prior.shape + float(events.sum()), prior.rate + float(time.sum()))
     if min(posterior.shape, posterior.rate) < 1e-30:
         raise invalid("prior", "the posterior is improper. Give a shape and a rate above zero, or more data.")
+    if posterior.rate >= _LARGEST_RATE:
+        raise invalid("prior", f"with the data its rate reaches the limit of {_LARGEST_RATE:g}. Use larger units.")
     return posterior
 
 

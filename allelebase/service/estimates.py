@@ -164,7 +164,7 @@ def doubt_about(table: CountTable, locus: int, label: str, population: int) -> s
         for other in (allele for allele, count in zip(here, counts, strict=True) if count):
             if _covers(other, label) or _covers(label, other):
                 return f"Allele {label} overlaps {other}, which is how {table.populations[population]} counts it."
-    spellings = {repeat_label(label) or label.casefold(), f"{label[:-1]}.{label[-1]}"}
+    spellings = {repeat_label(label) or label.casefold(), None if marker else f"{label[:-1]}.{label[-1]}"}
     alike = [] if label in here else [a for a in here if (repeat_label(a) or a.casefold()) in spellings]
     return f'There is no allele "{shortened(label)}" here. Did you mean "{alike[0]}"?' if alike else None
 

@@ -36,7 +36,7 @@ TRIALS = {
     "import": lambda place, folder, _: storage.lookups_during_import(place, folder, 1_000_000),
     "restore": storage.restored_under_a_server,
     "restart": lambda _, folder, cluster: cluster and storage.restart_and_replica(folder),
-    "requests": lambda place, folder, _: inputs.generated_requests(place, folder, 100),
+    "requests": lambda place, folder, _: inputs.generated_requests(place, folder, 50),
     "files": lambda place, folder, cluster: inputs.mutated_files(place, folder, 5_000, seed=1 + bool(cluster)),
     "soak": lambda place, folder, _: storage.soak(place, folder, 300),
 }

@@ -112,5 +112,5 @@ def generated_requests(place, folder, examples, phases="examples,coverage,fuzzin
         command += ["--request-timeout", "60", "--suppress-health-check", "all", "--generation-database", "none"]
         done = subprocess.run(command, capture_output=True, text=True, cwd=folder)
         log = server.log.read_text()
-    assert done.returncode == 0 and 'File "' not in log, done.stdout[-9000:] + done.stderr + log[-9000:]
+    assert done.returncode == 0 and 'File "' not in log, re.sub(r"(.{400}).+", r"\1", done.stdout + done.stderr + log)
     return re.search(r"\d+ generated.*", done.stdout)[0]

@@ -217,6 +217,10 @@ def test_a_slip_is_never_scored_as_a_rare_allele(scratch, write, profile, words)
         scratch.match("A", profile)
 
 
+def test_a_new_allele_that_only_resembles_a_known_one_is_matched(reference):
+    assert reference.match(WHITE, {"Penta D": ["22", "2.2"]}).loci[0].alleles[0].status == "novel"
+
+
 def test_a_receipt_cannot_be_headed_by_the_less_cautious_population(reference):
     receipt = msgspec.to_builtins(reference.match([WHITE, "NIST Asian"], PROFILE))
     other = next(side for side in receipt["populations"] if "most_cautious" not in side)
