@@ -16,6 +16,7 @@ from typing import IO, Any
 import msgspec
 from a2wsgi import WSGIMiddleware
 from flask import Flask
+from werkzeug.wsgi import FileWrapper
 
 from allelebase.api.access import STATE, Policy, State
 from allelebase.api.problems import MEDIA_TYPE, details
@@ -37,8 +38,8 @@ class _Exchange:
     which is an export, goes to a file and is sent from there. One that fails halfway is then an error, too.
     """
 
-    def __init__(self, receive: Any, send: Any) -> None:
-        self._receive, self._send = receive, send
+    def __init__(self, receive: Any, send: Any, folder: str) -> None:
+        self._receive, self._send, self._folder = receive, send, folder
         self._start: Any = None
         self._file: IO[bytes] | None = None
         self._fault: OSError | None = None
@@ -54,7 +55,7 @@ class _Exchange:
         try:
             if message.get("status") == 200 and b"content-length" not in dict(message["headers"]):
                 self._start = message
-                self._file = tempfile.NamedTemporaryFile(delete=False)  # noqa: SIM115
+                self._file = tempfile.NamedTemporaryFile(dir=self._folder, delete=False)  # noqa: SIM115
             elif self._start is None:
                 await self._send(message)
             elif self._file and not self._fault:
@@ -92,13 +93,34 @@ class Server:
     """An ASGI application. Writes and exports, other posts, and reads each have their own threads."""
 
     def __init__(self, app: Flask) -> None:
-        self._app = app
+        self._app, self._running = app, 0
         self._state: State = app.extensions[STATE]
+        self._exports = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._never_waits = "://" not in self._state.database.location
         self._arguments = next(route.arguments for route in ROUTES if PREFIX + route.path == _LOOKUP)
         self._slow, self._posts, self._reads = (WSGIMiddleware(self._flask, threads) for threads in (4, 8, 16))
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        if scope["type"] == "lifespan":
+            await self._live(receive, send)
+            return
+        self._running += 1
+        try:
+            await self._answer(scope, receive, send)
+        finally:
+            self._running -= 1
+
+    async def _live(self, receive: Any, send: Any) -> None:
+        """The event loop must outlast every request's thread, which would otherwise wait on it for ever."""
+        await receive()
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+        while self._running:
+            await asyncio.sleep(0.02)
+        self._exports.cleanup()
+        await send({"type": "lifespan.shutdown.complete"})
+
+    async def _answer(self, scope: Any, receive: Any, send: Any) -> None:
         path, reads = scope["path"], scope["method"] == "GET"
         if reads and path == _LOOKUP:
             body = self._lookup(scope) if self._never_waits else await asyncio.to_thread(self._lookup, scope)
@@ -106,7 +128,7 @@ class Server:
                 await _respond(send, 200, "application/json", body)
                 return
         is_slow = path == f"{PREFIX}/export" if reads else path.startswith(_SLOW)
-        exchange, fault = _Exchange(receive, send), None
+        exchange, fault = _Exchange(receive, send, self._exports.name), None
         try:
             await (self._slow if is_slow else self._reads if reads else self._posts)(
                 scope, exchange.receive, exchange.send
@@ -117,6 +139,7 @@ class Server:
 
     def _flask(self, environ: Any, start_response: Any) -> Any:
         environ["wsgi.input_terminated"] = True  # so that a chunked body is read, and not taken for an empty one
+        environ["wsgi.file_wrapper"] = lambda file, _: FileWrapper(file, 2**20)  # each chunk is a change of thread
         return self._app(environ, start_response)
 
     def _lookup(self, scope: Any) -> bytes | None:

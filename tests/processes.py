@@ -69,7 +69,7 @@ def running(command, ready, **settings):
             yield server
         finally:
             process.terminate()
-            process.wait(90)
+            process.wait(30)
 
 
 def serving(location, *options):

@@ -56,7 +56,7 @@ def serve(host: str, port: int, workers: int, public: bool, trusted_host: tuple[
         "allelebase",
         address=address,
         port=port,
-        interface=Interfaces.ASGINL,
+        interface=Interfaces.ASGI,
         workers=workers,
         websockets=False,
         log_level=LogLevels.error,

@@ -68,3 +68,5 @@ def test_an_export_that_breaks_off_is_never_taken_for_whole(scratch, write):
                 connection.request("GET", "/libraries/plotly.js")
                 connection.getresponse().read(10)
         assert server.request("/health")[0] == 200
+        server.process.terminate()
+        assert server.process.wait(30) == 0
