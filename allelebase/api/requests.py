@@ -48,7 +48,7 @@ def from_pairs(pairs: Iterable[tuple[str, str]], arguments: type[msgspec.Struct]
 
 
 def _typed(text: str, name: str, arguments: type[msgspec.Struct]) -> Any:
-    kinds = {field.name: field.type for field in msgspec.structs.fields(arguments)}
+    kinds = _annotations(arguments)
     if name not in kinds:
         raise invalid(shortened(name), "there is no such parameter.")
     try:
@@ -59,6 +59,11 @@ def _typed(text: str, name: str, arguments: type[msgspec.Struct]) -> Any:
     if value is None:
         raise invalid(name, "give a value, or leave it out.")
     return value
+
+
+@functools.cache
+def _annotations(arguments: type[msgspec.Struct]) -> dict[str, Any]:
+    return {field.name: field.type for field in msgspec.structs.fields(arguments)}
 
 
 @functools.cache

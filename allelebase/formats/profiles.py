@@ -101,6 +101,10 @@ class Profiles:
     first: Ints
     second: Ints
 
+    def written(self) -> Flags:
+        """People whose row has any call, even a missing one."""
+        return np.asarray((self.first != BLANK).any(axis=1) | (self.second != BLANK).any(axis=1))
+
     def describe(self, person: int) -> str:
         sample, sheet = self.samples[person], self.pages[self.page_of[person]].sheet
         place = f'row {self.rows[person]} of "{sheet}"' if len(self.pages) > 1 else f"row {self.rows[person]}"

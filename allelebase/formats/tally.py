@@ -21,7 +21,7 @@ def deliver(profiles: Profiles, intake: Intake) -> None:
     findings, options = intake.findings, intake.options
     if options.people or options.alleles:
         raise invalid("people", "this file holds genotypes, which need no sample size. Leave the option out.")
-    kept = (profiles.first != BLANK).any(axis=1) | (profiles.second != BLANK).any(axis=1)
+    kept = profiles.written()
     if (control := controls(profiles.samples)).any():
         samples = listed(dict.fromkeys(profiles.samples[at] for at in np.flatnonzero(control)))
         findings.note(f"Control samples are left out: {samples}.")

@@ -91,7 +91,7 @@ def copy(location: Place, target: str | os.PathLike[str]) -> int:
         versions.require_current(source)
         path = destination.location.path
         was_there = path is None or path.exists()
-        if path and was_there and path.stat().st_size and path == source.location.path:
+        if path and path == source.location.path:
             raise InvalidInput("A database cannot be copied onto itself. Name a new place.")
         try:
             return integrity.copy(source, destination)

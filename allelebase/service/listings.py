@@ -123,9 +123,7 @@ class Listings(Session):
         """Loci, by name, and then variants by position."""
         snapshot = self._at(revision)
         number = snapshot.population(population) if population else None
-        if not after.isprintable():
-            raise invalid("after", "give the `next` of the page before.")
-        start, before = locus_name(after).key, None
+        start, before = key_after(after), None
         if region:
             if search or not (bounds := region_keys(region)):
                 raise invalid("region", f'give it as chr1:1000-2000, and without a search; not "{shortened(region)}".')
@@ -205,6 +203,12 @@ class Listings(Session):
             if r.number > after
         )
         return _page(snapshot, items, limit, lambda item: item.revision)
+
+
+def key_after(after: str) -> str:
+    if not after.isprintable():
+        raise invalid("after", "give the `next` of the page before.")
+    return locus_name(after).key
 
 
 def _page(snapshot: Snapshot, items: Iterable[T], limit: int, cursor: Callable[[T], str | int]) -> Page[T]:

@@ -74,7 +74,7 @@ def from_file(path: Path, name: str, single_allele: str | None) -> Questioned:
 
     findings = Findings(name)
     found = read_profiles(recognise(Source(path, name), PROFILE_LAYOUTS, findings), findings)
-    used = (found.first != read.BLANK).any(axis=1) | (found.second != read.BLANK).any(axis=1)
+    used = found.written()
     if (control := read.controls(found.samples) & used).any() and not control[used].all():
         findings.note(f"Control samples are left out: {', '.join(np.array(found.samples)[control][:20])}.")
         used &= ~control

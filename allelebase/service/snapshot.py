@@ -70,9 +70,9 @@ class Snapshot:
     def datasets_of(self, population: int | None) -> list[DatasetRecord]:
         return self.datasets if population is None else [source.dataset for source in self.sources[population]]
 
-    def table(self, keys: Sequence[str], datasets: Sequence[DatasetRecord] | None = None) -> CountTable:
+    def table(self, keys: Sequence[str]) -> CountTable:
         """Those of the loci that exist. The keys must be sorted."""
-        return self.unpack(loci.read_keys(self.store, self.datasets if datasets is None else datasets, keys))
+        return self.unpack(loci.read_keys(self.store, self.datasets, keys))
 
     def pages(
         self, population: int | None, after: str = "", before: str | None = None, size: int = 0

@@ -12,10 +12,9 @@ from allelebase.arrays import Ints
 from allelebase.errors import invalid
 from allelebase.genetics import diversity, hardy_weinberg
 from allelebase.genetics.counts import CountTable
-from allelebase.genetics.labels import locus_name
 from allelebase.genetics.markers import inheritance
 from allelebase.genetics.packing import GenotypeCounts
-from allelebase.service.listings import After
+from allelebase.service.listings import After, key_after
 from allelebase.service.parameters import PageSize, Population, Revision
 from allelebase.service.session import Session
 from allelebase.signatures import Value, checked
@@ -81,11 +80,10 @@ class Describing(Session):
         after: After = "",
     ) -> Statistics:
         """Diversity at each locus and, where genotypes were counted, forensic parameters and Hardy-Weinberg."""
-        if not after.isprintable():
-            raise invalid("after", "give the `next` of the page before.")
+        start = key_after(after)
         snapshot = self._at(revision)
         number = snapshot.population(population)
-        pages = snapshot.pages(number, locus_name(after).key, size=min(max(limit + 1, 100), snapshot.loci_at_once))
+        pages = snapshot.pages(number, start, size=min(max(limit + 1, 100), snapshot.loci_at_once))
         typed = (
             (table.loci[at], table.counts[table.rows(at), number], genotypes.get((table.keys[at], number)))
             for table, genotypes in ((snapshot.unpack(page), snapshot.genotypes(page)) for page in pages)

@@ -4,7 +4,7 @@ import json
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, get_args
 from urllib.parse import urlencode, urlsplit
 
 from flask import Blueprint, Response, g, render_template, request, url_for
@@ -15,9 +15,10 @@ from allelebase.api.problems import details
 from allelebase.api.routes import PREFIX
 from allelebase.errors import AllelebaseError, Forbidden, Unavailable, counted
 from allelebase.figures import figure, power_of_ten
+from allelebase.service.parameters import PriorName
 
 View = tuple[str, Callable[..., Any], list[str]]
-PRIORS = ["learned", "uniform", "jeffreys", "perks"]
+PRIORS = get_args(PriorName)
 
 pages = Blueprint("pages", __name__)
 

@@ -7,12 +7,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from allelebase import limits
-from allelebase.arrays import Flags, Ints
+from allelebase.arrays import Ints
 from allelebase.errors import shortened
-from allelebase.formats.arrow import flags
+from allelebase.formats.arrow import filled, flags
 from allelebase.formats.findings import MOST_LISTED
 from allelebase.formats.intake import Intake, Place
-from allelebase.formats.layouts.long_header import STRAY_CELLS, Header, find_header, note_unread, sheet_population
+from allelebase.formats.layouts.long_header import (
+    Header,
+    find_header,
+    note_unread,
+    refuse_stray_cells,
+    sheet_population,
+)
 from allelebase.formats.parallel import map_ahead
 from allelebase.formats.sheets import Batch, Sheet, padded
 from allelebase.formats.words import bare, whole_number
@@ -42,11 +48,7 @@ def _deliver(sheet: Sheet, header: Header, used: list[int | None], unnamed: str,
     columns = padded(batch.columns(), len(header.cells))
     rows = np.arange(batch.first_row, batch.first_row + len(columns[0]))
     texts = [pa.repeat(unnamed, len(rows)) if at is None else columns[at] for at in used]
-    usable = np.ones(len(rows), bool)
-    for stray in columns[len(header.cells) :]:
-        usable &= ~_filled(stray)
-    for row in rows[~usable][: MOST_LISTED + 1]:
-        intake.findings.problem(STRAY_CELLS, sheet.name, row)
+    usable = ~refuse_stray_cells(columns[len(header.cells) :], rows, sheet, intake.findings)
 
     if pc.all(pc.ascii_is_decimal(texts[3])).as_py() and pc.max(pc.binary_length(texts[3])).as_py() < len(
         str(limits.COUNT)
@@ -55,7 +57,7 @@ def _deliver(sheet: Sheet, header: Header, used: list[int | None], unnamed: str,
     else:
         counts, faults = _parsed_counts(texts[3])
         is_comment = flags(pc.starts_with(columns[0], "#")) & (counts < 0)
-        usable &= np.any([_filled(column) for column in columns], axis=0) & ~is_comment
+        usable &= np.any([filled(column) for column in columns], axis=0) & ~is_comment
         for at in np.flatnonzero(usable & (counts < 0))[: MOST_LISTED + 1].tolist():
             text = texts[3][at].as_py().strip()
             subject = f"count {shortened(text)}" if text else "the count"
@@ -78,7 +80,3 @@ def _parsed_counts(column: pa.StringArray) -> tuple[Ints, dict[str, str]]:
             values.append(-1)
             faults[text] = str(error)
     return np.array(values, np.int64)[encoded.indices.to_numpy()], faults
-
-
-def _filled(column: pa.StringArray) -> Flags:
-    return flags(pc.not_equal(pc.utf8_trim_whitespace(column), ""))

@@ -12,7 +12,7 @@ from allelebase.errors import shortened
 from allelebase.formats.arrow import flags, indices
 from allelebase.formats.findings import MOST_LISTED, Findings
 from allelebase.formats.layouts.genotypes import paired_calls
-from allelebase.formats.layouts.long_header import STRAY_CELLS, Header, find_header
+from allelebase.formats.layouts.long_header import Header, find_header, refuse_stray_cells
 from allelebase.formats.profiles import BLANK, Page, Vocabulary, check_size
 from allelebase.formats.sheets import Sheet, padded
 from allelebase.formats.words import bare
@@ -44,9 +44,7 @@ def read_page(sheet: Sheet, header: Header, vocabulary: Vocabulary, findings: Fi
         columns = padded(batch.columns(), len(header.cells))
         rows = np.arange(batch.first_row, batch.first_row + len(columns[0]))
         check_size(batch.first_row, 1)
-        for stray in columns[len(header.cells) :]:
-            for row in rows[Vocabulary().calls(stray) != BLANK][:10]:
-                findings.problem(STRAY_CELLS, sheet.name, row)
+        refuse_stray_cells(columns[len(header.cells) :], rows, sheet, findings)
         calls = paired_calls([vocabulary.calls(columns[at]) for at in _allele_columns(header)])
         filled = (calls != BLANK).any(axis=1)
         if "sampletype" in titles:

@@ -10,7 +10,7 @@ from allelebase.arrays import Ints
 from allelebase.errors import listed
 from allelebase.formats.arrow import indices
 from allelebase.formats.findings import Findings
-from allelebase.formats.layouts.long_header import STRAY_CELLS
+from allelebase.formats.layouts.long_header import refuse_stray_cells
 from allelebase.formats.profiles import BLANK, MISSING, TOO_MANY, Page, Vocabulary, check_size
 from allelebase.formats.sheets import Row, Sheet, cell, padded
 from allelebase.formats.words import bare, number, role, roles, unguarded
@@ -108,9 +108,7 @@ def read_page(sheet: Sheet, header: Header, vocabulary: Vocabulary, findings: Fi
         columns = padded(batch.columns(), header.width)
         rows.append(np.arange(batch.first_row, batch.first_row + len(columns[0])))
         check_size(int(batch.first_row) + len(columns[0]), len(header.loci))
-        for stray in columns[header.width :]:
-            for row in rows[-1][Vocabulary().calls(stray) != BLANK][:10]:
-                findings.problem(STRAY_CELLS, sheet.name, row)
+        refuse_stray_cells(columns[header.width :], rows[-1], sheet, findings)
         for at, values in texts.items():
             values += [""] * len(columns[0]) if at is None else map(str.strip, columns[at].to_pylist())
         calls.append(np.empty((len(columns[0]), len(header.loci), 2), np.int32))

@@ -1,9 +1,15 @@
 """The header of a table with a row for each allele, which three layouts share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+import numpy as np
+import pyarrow as pa
+
+from allelebase.arrays import Flags, Ints
 from allelebase.errors import InvalidInput, listed
+from allelebase.formats.arrow import filled
+from allelebase.formats.findings import MOST_LISTED, Findings
 from allelebase.formats.intake import Intake
 from allelebase.formats.sheets import Row, Sheet
 from allelebase.formats.words import roles
@@ -38,6 +44,16 @@ def find_header(sheet: Sheet, needed: Collection[str] = ("locus", "allele")) -> 
 def sheet_population(sheet: Sheet, several: bool, intake: Intake) -> str:
     """For a sheet that names no population in its cells."""
     return sheet.name if several and sheet.name else intake.unnamed_population()
+
+
+def refuse_stray_cells(beyond: Sequence[pa.StringArray], rows: Ints, sheet: Sheet, findings: Findings) -> Flags:
+    """Report the rows that have anything in these columns, which lie past the header's last."""
+    stray = np.zeros(len(rows), bool)
+    for column in beyond:
+        stray |= filled(column)
+    for row in rows[stray][: MOST_LISTED + 1]:
+        findings.problem(STRAY_CELLS, sheet.name, row)
+    return stray
 
 
 def note_unread(header: Header, used: Collection[int | None], intake: Intake) -> None:
